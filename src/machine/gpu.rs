@@ -1,0 +1,41 @@
+//! One GPU, or one MIG slice, as CUDA shows it.
+
+use std::fmt;
+
+use crate::units::Bytes;
+
+/// A fact is `None` where the GPU or the machine file does not offer it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gpu {
+    /// CUDA's ordinal, which is not always nvidia-smi's number.
+    pub index: usize,
+    pub name: String,
+    pub uuid: Option<String>,
+    pub pci: Option<String>,
+    /// The total that CUDA reports, which leaves out what the driver reserves.
+    pub memory: Bytes,
+    pub free: Option<Bytes>,
+    pub compute: Capability,
+    /// From 0 to 1.
+    pub utilization: Option<f64>,
+    pub numa_node: Option<u32>,
+}
+
+impl fmt::Display for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "GPU {}, {}", self.index, self.name)
+    }
+}
+
+/// CUDA's compute capability, such as 8.6.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Capability {
+    pub major: u32,
+    pub minor: u32,
+}
+
+impl fmt::Display for Capability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}

@@ -1,0 +1,29 @@
+//! What a profile can know about the hardware, whether it is live or described in a file.
+
+mod fact;
+mod gpu;
+
+pub use fact::{Fact, FactValue};
+pub use gpu::{Capability, Gpu};
+
+/// A machine as one process sees it. Each answer is found when first asked for, and then kept.
+pub trait Machine: Send + Sync {
+    /// The machine file's name without its extension, or `None` for the live machine.
+    fn name(&self) -> Option<&str>;
+
+    /// `None` where the machine does not offer the fact.
+    fn fact(&self, fact: Fact) -> Option<FactValue>;
+
+    /// The GPUs that CUDA shows, in CUDA's order, or why the driver could not say.
+    fn gpus(&self) -> Result<&[Gpu], &str>;
+
+    /// Whether there could be a GPU, found without loading a driver. False means certainly none.
+    fn may_have_gpus(&self) -> bool;
+}
+
+impl dyn Machine + '_ {
+    /// How messages refer to it.
+    pub fn title(&self) -> String {
+        self.name().map_or("this machine".to_owned(), |name| format!("machine `{name}`"))
+    }
+}

@@ -1,0 +1,1 @@
+//! The real outside world: disk, environment and hardware.
