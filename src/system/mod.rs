@@ -1,1 +1,3 @@
 //! The real outside world: disk, environment and hardware.
+
+pub mod hardware;

@@ -1,0 +1,144 @@
+//! NVIDIA GPUs as CUDA will show them.
+//!
+//! NVML answers in a tenth of the CUDA driver's time, but ignores `CUDA_VISIBLE_DEVICES` and
+//! lists by PCI address. So NVML is asked first, and CUDA only where the answer would otherwise
+//! be a guess. Neither creates a CUDA context.
+
+pub mod cuda;
+mod nvml;
+mod order;
+mod visibility;
+
+use std::path::Path;
+
+pub use visibility::{MASK, Mask, ORDER, Visibility};
+
+use crate::machine::{Capability, Gpu};
+use crate::units::Bytes;
+
+/// A physical GPU, as NVML and nvidia-smi show it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Card {
+    /// nvidia-smi's number.
+    pub number: u32,
+    pub name: String,
+    pub uuid: Option<String>,
+    pub pci: Option<String>,
+    /// What CUDA will report, where NVML can tell.
+    pub memory: Option<Bytes>,
+    pub free: Option<Bytes>,
+    pub compute: Option<Capability>,
+    pub utilization: Option<f64>,
+    /// `Some` in MIG mode, even before any slice is made.
+    pub slices: Option<Vec<Slice>>,
+}
+
+/// A MIG compute instance.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slice {
+    /// nvidia-smi's number for it within its card.
+    pub number: u32,
+    pub name: Option<String>,
+    pub uuid: Option<String>,
+    pub memory: Option<Bytes>,
+    pub free: Option<Bytes>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Driver {
+    /// Neither NVML's library nor CUDA's can be loaded.
+    NotInstalled,
+    /// The libraries are there, but the kernel module is not loaded.
+    NotLoaded,
+    /// The version is NVML's to give.
+    Running { version: Option<String> },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Survey {
+    pub driver: Driver,
+    /// Every card that this process may open, whatever the mask says.
+    pub cards: Vec<Card>,
+    /// What CUDA shows, in its order.
+    pub gpus: Vec<Gpu>,
+}
+
+impl Survey {
+    fn without(driver: Driver) -> Self {
+        Self { driver, cards: Vec::new(), gpus: Vec::new() }
+    }
+}
+
+impl Card {
+    /// Whether a GPU is this card or a slice of it.
+    pub fn holds(&self, gpu: &Gpu) -> bool {
+        same(&self.uuid, &gpu.uuid) || self.slice(gpu).is_some() || same(&self.pci, &gpu.pci)
+    }
+
+    pub fn slice(&self, gpu: &Gpu) -> Option<&Slice> {
+        self.slices.iter().flatten().find(|slice| same(&slice.uuid, &gpu.uuid))
+    }
+}
+
+/// Two unknowns are not the same thing.
+fn same(a: &Option<String>, b: &Option<String>) -> bool {
+    a.is_some() && a == b
+}
+
+pub fn survey(visibility: &Visibility) -> Result<Survey, String> {
+    let (driver, cards, gpus) = match nvml::read()? {
+        nvml::Answer::NotLoaded => return Ok(Survey::without(Driver::NotLoaded)),
+        // Containers with only the `compute` capability, and Jetson boards, have CUDA alone.
+        nvml::Answer::NoLibrary => match cuda::read()? {
+            cuda::Answer::NoLibrary(_) => return Ok(Survey::without(Driver::NotInstalled)),
+            cuda::Answer::Devices { devices, .. } => {
+                (Driver::Running { version: None }, Vec::new(), order::join(devices, &[]))
+            }
+        },
+        nvml::Answer::Cards { version, cards, complete } => {
+            let predicted = complete.then(|| order::predict(&cards, visibility)).flatten();
+            let gpus = match predicted {
+                Some(gpus) => gpus,
+                None => order::join(cuda::read()?.devices(), &cards),
+            };
+            (Driver::Running { version }, cards, gpus)
+        }
+    };
+    let placed = |gpu: Gpu| Gpu { numa_node: gpu.pci.as_deref().and_then(numa_node), ..gpu };
+    Ok(Survey { driver, cards, gpus: gpus.into_iter().map(placed).collect() })
+}
+
+/// The kernel writes -1 where it does not know.
+fn numa_node(pci: &str) -> Option<u32> {
+    let file = Path::new("/sys/bus/pci/devices").join(pci).join("numa_node");
+    std::fs::read_to_string(file).ok()?.trim().parse().ok()
+}
+
+/// An address as Linux and machine files spell it: `0000:3b:00.0`. NVML pads the domain to eight
+/// digits, and both drivers use capitals.
+fn pci_address(text: &str) -> Option<String> {
+    let (domain, rest) = text.split_once(':')?;
+    Some(format!("{:04x}:{}", u32::from_str_radix(domain, 16).ok()?, rest.to_lowercase()))
+}
+
+/// Whether there is any sign of a driver, found without loading one.
+pub fn may_be_installed() -> bool {
+    /// The kernel module, the tool that loads it on demand, WSL's GPU and Jetson's.
+    const SIGNS: [&str; 5] = [
+        "/dev/nvidiactl",
+        "/proc/driver/nvidia",
+        "/usr/bin/nvidia-modprobe",
+        "/dev/dxg",
+        "/dev/nvmap",
+    ];
+    if !cfg!(target_os = "linux") {
+        return cfg!(windows);
+    }
+    // A library on the search path may stand in for the driver, as remote GPUs' libraries do.
+    let search_path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    let holds_driver = |folder: &Path| {
+        [cuda::LIBRARY, nvml::LIBRARY].iter().any(|name| folder.join(name).exists())
+    };
+    SIGNS.iter().any(|sign| Path::new(sign).exists())
+        || std::env::split_paths(&search_path).any(|folder| holds_driver(&folder))
+}
