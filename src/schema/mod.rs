@@ -1,6 +1,16 @@
 //! TensorFlow's messages as static tables, which the build script makes from `proto/`.
 
+#[cfg(test)]
+mod tests;
+
 use crate::units::Unit;
+
+// `CONFIG_PROTO`, `RUN_OPTIONS` and a static for every type below them, and the module `field`.
+include!(concat!(env!("OUT_DIR"), "/schema.rs"));
+
+/// The same types as an encoded `FileDescriptorSet`. Decoding it takes longer than a whole build,
+/// so it is only for what needs reflection.
+pub static DESCRIPTOR_SET: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/schema.pb"));
 
 /// A TensorFlow release, without its patch number: the schema never changes in a patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,0 +1,41 @@
+//! Turns `proto/` into Rust, so that nothing is parsed or decoded when the program starts.
+
+#[path = "build/annotations.rs"]
+mod annotations;
+#[path = "build/tables.rs"]
+mod tables;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use prost_reflect::prost::Message;
+use prost_reflect::prost_types::FileDescriptorSet;
+use protox::Compiler;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=proto");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    let schema = compile(&["config.proto", "run.proto"])?;
+    fs::write(out.join("schema.rs"), tables::generate(&schema.descriptor_pool()))?;
+    fs::write(out.join("schema.pb"), bare_descriptors(&schema).encode_to_vec())?;
+    Ok(())
+}
+
+fn compile(files: &[&str]) -> Result<Compiler, protox::Error> {
+    let mut compiler = Compiler::new(["proto"])?;
+    compiler.include_source_info(true).include_imports(true).open_files(files)?;
+    Ok(compiler)
+}
+
+/// TensorFlow's types alone: our annotations, and what declares them, would only slow decoding.
+fn bare_descriptors(compiler: &Compiler) -> FileDescriptorSet {
+    let mut set = compiler.file_descriptor_set();
+    set.file.retain(|file| !annotations::is_declared_in(file.name()));
+    for file in &mut set.file {
+        file.dependency.retain(|name| !annotations::is_declared_in(name));
+        file.source_code_info = None;
+    }
+    set
+}
