@@ -20,6 +20,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let schema = compile(&["config.proto", "run.proto"])?;
     fs::write(out.join("schema.rs"), tables::generate(&schema.descriptor_pool()))?;
     fs::write(out.join("schema.pb"), bare_descriptors(&schema).encode_to_vec())?;
+
+    prost_build::Config::new()
+        .btree_map(["."])
+        // A large graph has millions of attributes, and few of them name a function.
+        .boxed(".saved_model.AttrValue.list")
+        .boxed(".saved_model.AttrValue.func")
+        .compile_fds(compile(&["saved_model.proto"])?.file_descriptor_set())?;
     Ok(())
 }
 
