@@ -9,7 +9,7 @@ mod nvml;
 mod order;
 mod visibility;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use visibility::{MASK, Mask, ORDER, Visibility};
 
@@ -64,6 +64,26 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// The cards and slices that CUDA does not show.
+    pub fn hidden(&self) -> Vec<(&Card, Option<&Slice>)> {
+        let mut hidden = Vec::new();
+        for card in &self.cards {
+            let shown: Vec<&Gpu> = self.gpus.iter().filter(|gpu| card.holds(gpu)).collect();
+            match card.slices.as_deref() {
+                None | Some([]) => hidden.extend(shown.is_empty().then_some((card, None))),
+                // An old driver does not say which of the slices it shows.
+                Some(_) if shown.iter().any(|gpu| gpu.uuid.is_none()) => {}
+                Some(slices) => {
+                    let is_shown = |it: &Slice| shown.iter().any(|gpu| same(&it.uuid, &gpu.uuid));
+                    hidden.extend(
+                        slices.iter().filter(|it| !is_shown(it)).map(|it| (card, Some(it))),
+                    );
+                }
+            }
+        }
+        hidden
+    }
+
     fn without(driver: Driver) -> Self {
         Self { driver, cards: Vec::new(), gpus: Vec::new() }
     }
@@ -135,10 +155,12 @@ pub fn may_be_installed() -> bool {
         return cfg!(windows);
     }
     // A library on the search path may stand in for the driver, as remote GPUs' libraries do.
-    let search_path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-    let holds_driver = |folder: &Path| {
-        [cuda::LIBRARY, nvml::LIBRARY].iter().any(|name| folder.join(name).exists())
-    };
-    SIGNS.iter().any(|sign| Path::new(sign).exists())
-        || std::env::split_paths(&search_path).any(|folder| holds_driver(&folder))
+    let holds_driver =
+        |folder: &PathBuf| [cuda::LIBRARY, nvml::LIBRARY].iter().any(|it| folder.join(it).exists());
+    SIGNS.iter().any(|sign| Path::new(sign).exists()) || library_path().iter().any(holds_driver)
+}
+
+/// The folders that the loader searches before the system's.
+pub fn library_path() -> Vec<PathBuf> {
+    std::env::var_os("LD_LIBRARY_PATH").iter().flat_map(std::env::split_paths).collect()
 }
