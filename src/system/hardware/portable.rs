@@ -15,7 +15,7 @@ impl Host {
     }
 
     pub fn cores(&self) -> Option<usize> {
-        System::physical_core_count()
+        System::physical_core_count().ok()
     }
 
     pub fn sockets(&self) -> Option<usize> {
@@ -27,7 +27,7 @@ impl Host {
     }
 
     pub fn model(&self) -> Option<String> {
-        Some(processors().cpus().first()?.brand().trim().to_owned())
+        Some(processors()?.cpus().first()?.brand().trim().to_owned())
     }
 
     /// Those that matter to TensorFlow's kernels, in Linux's spelling.
@@ -51,15 +51,16 @@ impl Host {
     }
 
     pub fn online_cpus(&self) -> Option<usize> {
-        Some(processors().cpus().len()).filter(|&count| count > 0)
+        Some(processors()?.cpus().len()).filter(|&count| count > 0)
     }
 
     pub fn memory(&self) -> Option<Bytes> {
         let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-        Some(Bytes(System::new_with_specifics(ram).total_memory())).filter(|total| total.0 > 0)
+        Some(Bytes(System::new_with_specifics(ram).ok()?.total_memory()))
+            .filter(|total| total.0 > 0)
     }
 }
 
-fn processors() -> System {
-    System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()))
+fn processors() -> Option<System> {
+    System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing())).ok()
 }
