@@ -6,6 +6,8 @@ pub mod machine;
 pub mod saved_model;
 pub mod schema;
 pub mod source;
+pub mod syntax;
 pub mod system;
 pub mod units;
+pub mod value;
 pub mod world;

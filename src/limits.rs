@@ -1,5 +1,8 @@
 //! The sizes past which input is refused, so that no file can exhaust time, memory or the stack.
 
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
 pub const FILE_BYTES: u64 = 32 << 20;
 pub const FILES: usize = 1_000;
 /// The grammar's `too_deep` rule holds the same number.
@@ -16,4 +19,9 @@ pub const VALUE_ITEMS: usize = 65_536;
 /// The limits multiply: 256 variables of 1,000 operators each nest deeper than a thread's stack.
 pub fn descend<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 2 << 20, level)
+}
+
+/// `excess` names the limit: "this value holds more than 65,536 items".
+pub fn exceeded(excess: &str, span: Span) -> Diagnostic {
+    Diagnostic::error("limit-exceeded", excess).at(span, "past the limit here")
 }

@@ -1,5 +1,8 @@
 //! Finds the name that a misspelling was meant to be.
 
+use super::{Diagnostic, words};
+use crate::source::Span;
+
 /// No name that people mistype is longer, and comparing costs the product of two lengths.
 const LONGEST_NAME: usize = 100;
 /// Keeps a file with thousands of both names and misspellings from taking quadratic time.
@@ -39,6 +42,20 @@ pub fn abbreviated<'a>(
         typed.split(['_', '-']).all(|wanted| words.any(|word| word.eq_ignore_ascii_case(wanted)))
     });
     matches.next().filter(|_| matches.next().is_none())
+}
+
+/// Offers the candidate nearest to what is typed at `span`, or else lists them all as "the `plural`".
+pub fn choose<'a>(
+    error: Diagnostic,
+    span: Span,
+    typed: &str,
+    plural: &str,
+    candidates: impl Iterator<Item = &'a str> + Clone,
+) -> Diagnostic {
+    match nearest(typed, candidates.clone()) {
+        Some(meant) => error.suggest(span, meant),
+        None => error.help(format!("the {plural} are {}", words::names(candidates, "and"))),
+    }
 }
 
 fn folded(name: &str) -> String {

@@ -9,7 +9,7 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// `a, b or c`, for a `conjunction` of "or". A long list is cut short.
 pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
-    const MOST: usize = 16;
+    const MOST: usize = 20;
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(MOST).map(|item| item.to_string()).collect();
     match items.count() {
@@ -47,4 +47,13 @@ pub fn printable(text: &str) -> String {
         }
     }
     safe
+}
+
+/// `a → b → a`, with the middle of a long one left out.
+pub fn chain(steps: impl IntoIterator<Item = impl Display>) -> String {
+    let mut steps: Vec<String> = steps.into_iter().map(|step| format!("`{step}`")).collect();
+    if steps.len() > 12 {
+        steps.splice(8..steps.len() - 2, ["…".to_owned()]);
+    }
+    steps.join(" → ")
 }
