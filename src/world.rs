@@ -5,7 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::machine::Machine;
+use crate::source::{FileId, Sources, Span};
 
 pub trait World: Sync {
     /// A file's bytes. It stops reading soon after [`crate::limits::FILE_BYTES`].
@@ -18,4 +21,47 @@ pub trait World: Sync {
 
     /// The machine that this process runs on.
     fn live_machine(&self) -> Arc<dyn Machine>;
+}
+
+/// Reads a text file into `sources`. `named_at` is where another file asks for it, if one does.
+pub fn read_source(
+    world: &dyn World,
+    sources: &mut Sources,
+    path: &Path,
+    named_at: Option<Span>,
+) -> Result<FileId, Diagnostic> {
+    let refuse = |code, cause: &str| {
+        let error = Diagnostic::error(code, format!("cannot read `{}`: {cause}", path.display()));
+        named_at.into_iter().fold(error, |error, span| error.at(span, "asked for here"))
+    };
+    let bytes = world.read(path).map_err(|error| refuse("unreadable-file", &cause(&error)))?;
+    if bytes.len() as u64 > limits::FILE_BYTES {
+        return Err(refuse("limit-exceeded", "it is larger than the limit of 32 MiB"));
+    }
+    if bytes.contains(&0) {
+        let error = refuse("not-utf8", "it is UTF-16 or binary, not UTF-8 text");
+        return Err(error.help(
+            "save it as UTF-8; in PowerShell, use `Set-Content -Encoding utf8` instead of `>`",
+        ));
+    }
+    String::from_utf8(bytes).map(|text| sources.add(path, text)).map_err(|error| {
+        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        let offset = valid.trim_start_matches('\u{feff}').len();
+        let file = sources.add(path, String::from_utf8_lossy(error.as_bytes()).into_owned());
+        Diagnostic::error("not-utf8", format!("`{}` is not UTF-8 text", path.display()))
+            .at(
+                Span::new(file, offset..offset + '\u{fffd}'.len_utf8()),
+                "the first byte that is not",
+            )
+            .help("save the file as UTF-8")
+    })
+}
+
+/// Why a file could not be used, without an error number.
+pub fn cause(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "there is no such file".to_owned(),
+        io::ErrorKind::IsADirectory => "it is a folder".to_owned(),
+        _ => error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase(),
+    }
 }

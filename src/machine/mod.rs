@@ -1,8 +1,12 @@
 //! What a profile can know about the hardware, whether it is live or described in a file.
 
+mod attribute;
 mod fact;
+pub mod file;
 mod gpu;
+pub mod write;
 
+pub use attribute::Attribute;
 pub use fact::{Fact, FactValue};
 pub use gpu::{Capability, Gpu};
 

@@ -1,3 +1,44 @@
 //! The real outside world: disk, environment and hardware.
 
+pub mod atomic;
 pub mod hardware;
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hardware::LiveMachine;
+
+use crate::limits;
+use crate::machine::Machine;
+use crate::world::World;
+
+/// Hardware facts are read once for each `System`, so a new one sees the machine afresh.
+#[derive(Default)]
+pub struct System {
+    pub machine: Arc<LiveMachine>,
+}
+
+impl World for System {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len().min(limits::FILE_BYTES);
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn identify(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path)
+    }
+
+    fn env(&self, name: &str) -> Option<OsString> {
+        std::env::var_os(name)
+    }
+
+    fn live_machine(&self) -> Arc<dyn Machine> {
+        self.machine.clone()
+    }
+}

@@ -20,7 +20,7 @@ use nvidia::{Survey, Visibility};
 #[derive(Default)]
 pub struct LiveMachine {
     host: Host,
-    facts: [OnceLock<Option<FactValue>>; Fact::ALL.len()],
+    facts: [OnceLock<Option<FactValue>>; Fact::COUNT],
     survey: OnceLock<Result<Survey, String>>,
 }
 

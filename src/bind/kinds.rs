@@ -1,0 +1,309 @@
+//! Finds the mismatches of kinds that show without a machine, in branches taken or not.
+//!
+//! Every formula is checked when it is bound. Those that read variables are checked again for each
+//! profile, whose layers give the variables their kinds.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Diagnostic, suggest, words};
+use crate::limits;
+use crate::message::{Form, locate};
+use crate::program::layers::Layers;
+use crate::program::{Formula, Target, Term, TermKind, signature};
+use crate::source::Span;
+use crate::syntax::ast::Binary;
+use crate::value::{Data, Kind, Name, Operand};
+
+pub struct Kinds<'p, 'e> {
+    /// `None` while binding, when any variable may be of any kind.
+    layers: Option<&'p Layers<'p>>,
+    errors: &'e mut Vec<Diagnostic>,
+    found: Found<'p>,
+    /// How many variables are being looked into.
+    depth: usize,
+    /// How many faults were met, counting those that went unreported.
+    faults: usize,
+}
+
+/// What checking one profile showed.
+#[derive(Default)]
+pub struct Found<'p> {
+    variables: FxHashMap<&'p str, Kind>,
+    /// The formulas that have faults here.
+    pub failed: FxHashSet<Span>,
+}
+
+/// Checks everything that a profile's layers say about variables.
+pub fn of_profile<'p>(layers: &'p Layers<'p>, errors: &mut Vec<Diagnostic>) -> Found<'p> {
+    let mut kinds = Kinds { layers: Some(layers), ..Kinds::without_variables(errors) };
+    for layer in layers.layers.iter().filter(|layer| layer.reads_variables) {
+        layer.each_formula(&mut |formula| {
+            if formula.reads_variables {
+                kinds.check(formula);
+            }
+        });
+    }
+    kinds.found
+}
+
+impl<'p> Found<'p> {
+    /// The kind of a term of this profile, as far as it shows without evaluating it.
+    pub fn kind_of(&mut self, term: &'p Term, layers: &'p Layers<'p>) -> Kind {
+        let mut known_errors = Vec::new();
+        let found = std::mem::take(self);
+        let mut kinds =
+            Kinds { layers: Some(layers), found, ..Kinds::without_variables(&mut known_errors) };
+        let kind = kinds.operand(term).kind;
+        *self = kinds.found;
+        kind
+    }
+}
+
+impl<'p, 'e> Kinds<'p, 'e> {
+    pub fn without_variables(errors: &'e mut Vec<Diagnostic>) -> Self {
+        Self { layers: None, errors, found: Found::default(), depth: 0, faults: 0 }
+    }
+
+    /// Returns the kind of the formula's value.
+    pub fn check(&mut self, formula: &'p Formula) -> Kind {
+        let faults_before = self.faults;
+        let term = &formula.term;
+        let kind = match formula.target {
+            Target::Field(place) if formula.appends && !matches!(place.form(), Form::List) => {
+                let error = Diagnostic::error(
+                    "wrong-kind",
+                    format!("`+=` appends to a list, but {place} takes {}", place.takes()),
+                );
+                self.fail(error.at(term.span, "cannot be appended").help("write `=`"))
+            }
+            _ => self.suit(term, formula.target, formula.appends),
+        };
+        if self.faults == faults_before {
+            return kind;
+        }
+        self.found.failed.insert(term.span);
+        Kind::Unknown
+    }
+
+    fn fail(&mut self, error: Diagnostic) -> Kind {
+        self.errors.push(error);
+        self.faults += 1;
+        Kind::Unknown
+    }
+
+    fn accept(&mut self, checked: Result<Kind, Diagnostic>) -> Kind {
+        checked.unwrap_or_else(|error| self.fail(error))
+    }
+
+    /// Holds a term against its target, through the branches, lists and tables that pass values on.
+    fn suit(&mut self, term: &'p Term, target: Target, appends: bool) -> Kind {
+        if let TermKind::If(parts) = &term.kind {
+            self.condition(&parts[0]);
+            let branches = [&parts[1], &parts[2]];
+            return Kind::common(
+                branches.map(|branch| limits::descend(|| self.suit(branch, target, appends))),
+            );
+        }
+        let item_target = match target {
+            Target::Field(place) => {
+                matches!(place.form(), Form::List).then(|| Target::Field(place.item()))
+            }
+            Target::Devices | Target::GpuMemory => Some(target),
+            _ => None,
+        };
+        match (&term.kind, target, item_target) {
+            (TermKind::List(items), _, Some(item_target)) => {
+                items.iter().for_each(|item| self.item(item, item_target));
+                Kind::LIST
+            }
+            (TermKind::Binary(Binary::Add, sides), Target::Field(_), Some(_)) => {
+                sides
+                    .iter()
+                    .for_each(|side| _ = limits::descend(|| self.suit(side, target, false)));
+                Kind::LIST
+            }
+            _ => {
+                let operand = match &term.kind {
+                    TermKind::Literal(data) => Operand::of(data, term.span),
+                    // Where a table is right, it was taken apart as keys or as a list's item.
+                    TermKind::Table(_) => {
+                        Operand { kind: Kind::Table, span: term.span, data: None }
+                    }
+                    _ => self.operand(term),
+                };
+                if let (TermKind::Binary(Binary::Or, sides), Target::Devices, Kind::Gpus) =
+                    (&term.kind, target, operand.kind)
+                    && sides[1].is_literal()
+                {
+                    self.suit(&sides[1], target, false);
+                }
+                let appended = if appends { signature::append(operand).map(drop) } else { Ok(()) };
+                let admitted = match (target, &term.kind) {
+                    (Target::Field(place), TermKind::Table(_)) if place.is_table() => {
+                        Err(table_outside_list(term.span))
+                    }
+                    (Target::Variable, TermKind::Table(_)) => Err(table_outside_list(term.span)),
+                    _ => target.admit(operand),
+                };
+                self.accept(appended.and(admitted).and(Ok(operand.kind)))
+            }
+        }
+    }
+
+    /// A list's item, or the value of a key inside one: the only places where a table is a value.
+    fn item(&mut self, term: &'p Term, target: Target) {
+        match &term.kind {
+            TermKind::Literal(Data::Unset) => _ = self.fail(misplaced_unset(term.span)),
+            TermKind::If(parts) => {
+                self.condition(&parts[0]);
+                parts[1..].iter().for_each(|branch| limits::descend(|| self.item(branch, target)));
+            }
+            _ => self.entry(term, target),
+        }
+    }
+
+    fn entry(&mut self, term: &'p Term, target: Target) {
+        let (entries, place) = match (&term.kind, target) {
+            (TermKind::Table(entries), Target::Field(place)) if place.is_table() => {
+                (entries, place)
+            }
+            _ => {
+                self.suit(term, target, false);
+                return;
+            }
+        };
+        for (name, value) in entries {
+            match place.child(&name.text) {
+                Some((_, inner)) => limits::descend(|| self.entry(value, Target::Field(inner))),
+                None => _ = self.fail(locate::unknown_key(place, None, &name.text, name.span, &[])),
+            }
+        }
+    }
+
+    fn condition(&mut self, term: &'p Term) {
+        let checked = signature::condition(self.operand(term), "`if`");
+        self.accept(checked);
+    }
+
+    fn operand(&mut self, term: &'p Term) -> Operand<'p> {
+        match &term.kind {
+            TermKind::Literal(data) if !matches!(data, Data::Unset) => Operand::of(data, term.span),
+            _ => {
+                Operand { kind: limits::descend(|| self.infer(term)), span: term.span, data: None }
+            }
+        }
+    }
+
+    fn infer(&mut self, term: &'p Term) -> Kind {
+        let checked = match &term.kind {
+            TermKind::Literal(_) => Err(misplaced_unset(term.span)),
+            TermKind::Variable(name) => Ok(self.variable(name)),
+            TermKind::Fact(fact) => Ok(fact.kind()),
+            TermKind::Gpus | TermKind::Devices => Ok(Kind::Gpus),
+            TermKind::Attribute(attribute) => Ok(attribute.kind()),
+            TermKind::List(items) => {
+                Ok(Kind::list_of(Kind::common(items.iter().map(|item| self.operand(item).kind))))
+            }
+            TermKind::Table(entries) => {
+                entries.iter().for_each(|(_, value)| self.loose_entry(value));
+                Ok(Kind::Table)
+            }
+            TermKind::Unary(operator, operand) => {
+                signature::unary(*operator, self.operand(operand))
+            }
+            TermKind::Binary(operator, sides) => {
+                signature::binary(*operator, self.operand(&sides[0]), self.operand(&sides[1]))
+            }
+            TermKind::If(parts) => {
+                self.condition(&parts[0]);
+                Ok(Kind::common([self.operand(&parts[1]).kind, self.operand(&parts[2]).kind]))
+            }
+            TermKind::Call(function, arguments) => {
+                let arguments: Vec<_> =
+                    arguments.iter().map(|argument| self.operand(argument)).collect();
+                signature::function(*function, &arguments)
+            }
+            TermKind::Select(selector, _, parts) => {
+                let (base, argument) =
+                    (self.operand(&parts[0]), parts.get(1).map(|part| self.operand(part)));
+                signature::selected(*selector, base)
+                    .and_then(|_| signature::selector(*selector, argument))
+            }
+            TermKind::Index(parts) => {
+                signature::index(self.operand(&parts[0]), self.operand(&parts[1]))
+            }
+            TermKind::Failed => Ok(Kind::Unknown),
+        };
+        self.accept(checked)
+    }
+
+    /// The value of a key in a table whose field is not known yet. It may be `unset`.
+    fn loose_entry(&mut self, term: &'p Term) {
+        match &term.kind {
+            TermKind::Literal(_) => {}
+            TermKind::If(parts) => {
+                self.condition(&parts[0]);
+                parts[1..].iter().for_each(|branch| limits::descend(|| self.loose_entry(branch)));
+            }
+            _ => _ = self.operand(term),
+        }
+    }
+
+    fn variable(&mut self, name: &'p Name) -> Kind {
+        let Some(layers) = self.layers else { return Kind::Unknown };
+        if let Some(&kind) = self.found.variables.get(&*name.text) {
+            return kind;
+        }
+        let definitions = layers.variable(&name.text);
+        let is_overridden = layers.override_of(&name.text).is_some();
+        if definitions.is_empty() && !is_overridden {
+            self.faults += 1;
+            self.errors
+                .extend((!layers.program.incomplete).then(|| unknown_variable(name, layers)));
+            return Kind::Unknown;
+        }
+        // Evaluation reports a loop or too long a chain.
+        self.found.variables.insert(&name.text, Kind::Unknown);
+        if self.depth > limits::VARIABLE_CHAIN {
+            return Kind::Unknown;
+        }
+        let (faults, mut kinds) = (self.faults, Vec::new());
+        self.depth += 1;
+        for definition in definitions {
+            let Some(formula) = definition.tree.formula() else { continue };
+            kinds.push(if formula.failed { Kind::Unknown } else { self.check(formula) });
+            if definition.guard.is_none() && !formula.appends {
+                break;
+            }
+        }
+        self.depth -= 1;
+        // A fault in a definition stops only what really evaluates that definition.
+        self.faults = faults;
+        let kind = if is_overridden { Kind::Unknown } else { Kind::common(kinds) };
+        self.found.variables.insert(&name.text, kind);
+        kind
+    }
+}
+
+fn unknown_variable(name: &Name, layers: &Layers<'_>) -> Diagnostic {
+    let shown = words::clipped(&name.text);
+    let error = Diagnostic::error("unknown-variable", format!("there is no variable `{shown}`"))
+        .at(name.span, "not defined");
+    match suggest::nearest(&name.text, layers.variable_names()) {
+        Some(meant) => error.suggest(name.span, meant),
+        None => error
+            .help(format!("define it under `[vars]`, or as `vars.{shown} = ...` in the profile")),
+    }
+}
+
+fn misplaced_unset(span: Span) -> Diagnostic {
+    Diagnostic::error("misplaced-unset", "`unset` can only be the whole value of a key")
+        .at(span, "not a value")
+        .help("write `key = unset`, or `key = if condition then value else unset`")
+}
+
+fn table_outside_list(span: Span) -> Diagnostic {
+    Diagnostic::error("wrong-kind", "a table is a value only as an item of a list")
+        .at(span, "not a value here")
+        .help("set its keys one by one; a guarded section sets several under one condition")
+}

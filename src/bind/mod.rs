@@ -1,0 +1,111 @@
+//! Resolves every key, name and kind of one file, without a machine.
+//!
+//! What fails is reported and kept as a failed formula, so later stages stay quiet about it.
+
+mod file;
+pub mod kinds;
+mod literals;
+mod names;
+mod profile;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+pub use file::TOP_LEVEL_KEYS;
+
+use crate::diagnostic::Diagnostic;
+use crate::program::{Formula, Profile, Target, Tree};
+use crate::schema::Release;
+use crate::source::{FileId, Source, Span};
+use crate::syntax::ast::Expr;
+use crate::syntax::table::Body;
+use crate::value::Name;
+
+/// One file, bound but not yet linked to its imports.
+#[derive(Debug, Default)]
+pub struct Module {
+    pub imports: Vec<Name>,
+    pub release: Option<(Release, Span)>,
+    pub variables: Vec<Tree>,
+    pub profiles: Vec<Profile>,
+    pub variables_read: FxHashSet<Arc<str>>,
+    pub faults: Vec<Diagnostic>,
+    pub syntax_errors: Vec<Span>,
+    /// Whether lines were lost to errors.
+    pub incomplete: bool,
+}
+
+pub fn module(source: &Source, file: FileId) -> Module {
+    let mut binder = Binder::new(source);
+    binder.file(file);
+    binder.module.faults.append(&mut binder.errors);
+    binder.module
+}
+
+/// Binds an expression that stands alone, such as a selector on the command line.
+pub fn lone_formula(
+    source: &Source,
+    expr: Expr<'_>,
+    target: Target,
+) -> Result<Formula, Vec<Diagnostic>> {
+    let mut binder = Binder::new(source);
+    let span = expr.span;
+    let formula = binder.formula(Body::Value { appends: false, value: expr }, target, span);
+    binder.errors.append(&mut binder.module.faults);
+    if binder.errors.is_empty() { Ok(formula) } else { Err(binder.errors) }
+}
+
+struct Binder<'s> {
+    text: &'s str,
+    /// What the file's paths are relative to.
+    folder: &'s Path,
+    module: Module,
+    /// The faults of the profile being bound, or of the top level.
+    errors: Vec<Diagnostic>,
+    /// Whether `memory`, `free` and the other attributes can be read here.
+    gpu_in_scope: bool,
+    /// How many reads of variables, and how many failed terms, have been bound so far.
+    variable_reads: usize,
+    failed_terms: usize,
+}
+
+impl<'s> Binder<'s> {
+    fn new(source: &'s Source) -> Self {
+        Self {
+            text: &source.text,
+            folder: source.path.parent().unwrap_or(Path::new("")),
+            module: Module::default(),
+            errors: Vec::new(),
+            gpu_in_scope: false,
+            variable_reads: 0,
+            failed_terms: 0,
+        }
+    }
+
+    /// Binds what is written for a key that takes a value. A table there is reported at `key`.
+    fn formula(&mut self, body: Body<'_>, target: Target, key: Span) -> Formula {
+        let before = (self.errors.len(), self.failed_terms, self.variable_reads);
+        let appends = matches!(body, Body::Value { appends: true, .. });
+        self.gpu_in_scope = target == Target::GpuMemory;
+        let term = self.body(body, key);
+        let mut formula = Formula {
+            term,
+            target,
+            appends,
+            failed: false,
+            reads_variables: self.variable_reads > before.2,
+        };
+        kinds::Kinds::without_variables(&mut self.errors).check(&formula);
+        formula.failed = (self.errors.len(), self.failed_terms) != (before.0, before.1);
+        formula
+    }
+
+    /// Drops what stands under a key that was refused, but not the fact that it reads variables.
+    fn discard(&mut self, body: Body<'_>, key: Span) {
+        let errors = self.errors.len();
+        self.body(body, key);
+        self.errors.truncate(errors);
+    }
+}

@@ -1,0 +1,29 @@
+//! `tfsession check`
+
+use super::batch::Batch;
+use super::options::ManyProfiles;
+use super::{Console, Outcome, inputs, model};
+use crate::compile::Request;
+use crate::system::System;
+
+/// Compile and validate profiles, writing nothing
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tfsession check . --deny-warnings")]
+pub struct Arguments {
+    #[command(flatten)]
+    profiles: ManyProfiles,
+
+    #[command(flatten)]
+    model: model::Against,
+}
+
+pub fn run(arguments: Arguments, console: &Console) -> Outcome {
+    let files = inputs::many(&arguments.profiles.paths)?;
+    let request = Request { model: arguments.model.open()?, ..arguments.profiles.request(console) };
+    let batch = Batch::compile(&System::default(), &files, &request, console, |_, _| Some(()));
+    let outcome = batch.report(console);
+    batch.summarise("checked", console);
+    // The process is about to end, and freeing a large program piece by piece takes a while.
+    std::mem::forget(batch);
+    outcome
+}

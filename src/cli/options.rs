@@ -1,0 +1,106 @@
+//! The options that several commands share.
+
+use std::path::PathBuf;
+
+use super::{Console, Outcome, inputs};
+use crate::compile::{MachineChoice, Profiles, Request};
+
+/// For a command that compiles one profile.
+#[derive(clap::Args)]
+pub struct OneProfile {
+    /// The source [default: the only .tfsession file here]
+    pub file: Option<PathBuf>,
+
+    /// The profile [default: the file's only one]
+    #[arg(short, long, value_name = "NAME")]
+    pub profile: Option<String>,
+
+    #[command(flatten)]
+    pub variables: Variables,
+}
+
+impl OneProfile {
+    /// The source, and a request to compile the profile for `machine`.
+    pub fn request(self, machine: MachineChoice, console: &Console) -> Outcome<(PathBuf, Request)> {
+        let profiles = self.profile.map_or(Profiles::Only, |name| Profiles::Named(vec![name]));
+        Ok((inputs::one(self.file)?, self.variables.request(profiles, vec![machine], console)))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct OneMachine {
+    /// A machine file, or `live`
+    #[arg(long, value_name = "FILE", default_value = "live", value_parser = machine)]
+    pub machine: MachineChoice,
+}
+
+/// For a command that compiles any number of profiles.
+#[derive(clap::Args)]
+pub struct ManyProfiles {
+    /// Sources, or folders to search for them [default: the only .tfsession file here]
+    #[arg(value_name = "FILE or FOLDER")]
+    pub paths: Vec<PathBuf>,
+
+    /// A profile; repeatable [default: all that are not abstract]
+    #[arg(short, long, value_name = "NAME")]
+    profile: Vec<String>,
+
+    /// A machine file, or `live` [default: each profile's `machines`, or else live]
+    #[arg(long, value_name = "FILE", value_parser = machine)]
+    machine: Option<MachineChoice>,
+
+    #[command(flatten)]
+    variables: Variables,
+}
+
+impl ManyProfiles {
+    pub fn request(&self, console: &Console) -> Request {
+        let profiles = if self.profile.is_empty() {
+            Profiles::All
+        } else {
+            Profiles::Named(self.profile.clone())
+        };
+        self.variables.request(profiles, self.machine.iter().cloned().collect(), console)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Variables {
+    /// Override a variable; repeatable
+    #[arg(long, value_name = "NAME=TEXT", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+impl Variables {
+    pub fn request(
+        &self,
+        profiles: Profiles,
+        machines: Vec<MachineChoice>,
+        console: &Console,
+    ) -> Request {
+        Request {
+            profiles,
+            machines,
+            overrides: self.set.clone(),
+            deny_warnings: console.deny_warnings,
+            ..Request::default()
+        }
+    }
+}
+
+/// For a command that prints for people, or for programs.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Listing {
+    #[default]
+    Human,
+    Json,
+}
+
+pub fn machine(text: &str) -> Result<MachineChoice, std::convert::Infallible> {
+    Ok(if text == "live" { MachineChoice::Live } else { MachineChoice::File(text.into()) })
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, text) = text.split_once('=').ok_or("write it as NAME=TEXT")?;
+    Ok((name.trim().to_owned(), text.to_owned()))
+}

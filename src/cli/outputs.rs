@@ -1,0 +1,186 @@
+//! What `build` and `watch` write, and where.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::batch::Batch;
+use super::options::ManyProfiles;
+use super::progress::Progress;
+use super::{Console, Outcome, inputs};
+use crate::diagnostic::{Diagnostic, words};
+use crate::emit::{self, Format};
+use crate::parallel;
+use crate::source::Sources;
+use crate::system::atomic;
+use crate::world::World;
+
+#[derive(clap::Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub profiles: ManyProfiles,
+
+    /// The folder to write to [default: NAME.out beside NAME.tfsession]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+
+    /// The form to write; repeatable
+    #[arg(long = "format", value_name = "FORMAT", default_value = "binary")]
+    pub formats: Vec<Format>,
+
+    #[command(flatten)]
+    options: emit::Options,
+}
+
+impl Build {
+    pub fn folder_for(&self, source: &Path) -> PathBuf {
+        self.output.clone().unwrap_or_else(|| source.with_extension("out"))
+    }
+}
+
+pub struct File {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+/// One profile's files for one machine.
+pub struct Target<'a> {
+    pub folder: PathBuf,
+    /// `None` where the profile has errors, so that its last outputs stay.
+    pub files: Option<&'a [File]>,
+    /// For messages: the profile, its source and its machine.
+    owner: String,
+}
+
+pub struct Plan<'a> {
+    pub build: &'a Build,
+    pub sources: Vec<PathBuf>,
+    pub batch: Batch<Vec<File>>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn make(build: &'a Build, world: &dyn World, console: &Console) -> Outcome<Self> {
+        let sources = inputs::many(&build.profiles.paths)?;
+        let mut formats = Vec::new();
+        build
+            .formats
+            .iter()
+            .for_each(|format| formats.extend((!formats.contains(format)).then_some(*format)));
+        let batch = Batch::compile(
+            world,
+            &sources,
+            &build.profiles.request(console),
+            console,
+            |output, diagnostics| {
+                let files = formats.iter().flat_map(|&format| {
+                    format.files(output.name).into_iter().map(move |file| (format, file))
+                });
+                let render = |(format, (name, message)): (Format, _)| {
+                    Some(File {
+                        name,
+                        bytes: format.render(
+                            &output,
+                            message,
+                            &formats,
+                            &build.options,
+                            diagnostics,
+                        )?,
+                    })
+                };
+                files.map(render).collect()
+            },
+        );
+        Ok(Self { build, sources, batch })
+    }
+
+    /// Every target, and an error for each path that two would share. Those two have no files.
+    pub fn targets(&self) -> (Vec<Target<'_>>, Vec<Diagnostic>) {
+        let mut targets: Vec<Target<'_>> = Vec::new();
+        let mut errors = Vec::new();
+        let mut owners = HashMap::new();
+        for (source, analysis) in self.sources.iter().zip(&self.batch.0) {
+            let base = self.build.folder_for(source);
+            for result in &analysis.results {
+                let profile = analysis.name_of(result);
+                let folder = result
+                    .machine
+                    .name()
+                    .filter(|_| result.machine_is_declared)
+                    .map_or(base.clone(), |machine| base.join(machine));
+                let owner = format!(
+                    "profile `{profile}` of `{}` for {}",
+                    source.display(),
+                    result.machine.title()
+                );
+                let mut target = Target { folder, files: result.product.as_deref(), owner };
+                // A profile with errors still claims its paths, and macOS and Windows ignore case.
+                let names = self.build.formats.iter().flat_map(|format| format.files(profile));
+                let mut claims = names.map(|(name, _)| target.folder.join(name)).map(|path| {
+                    (
+                        *owners
+                            .entry(path.to_string_lossy().to_lowercase())
+                            .or_insert(targets.len()),
+                        path,
+                    )
+                });
+                if let Some((rival, path)) = claims.find(|(owner, _)| *owner != targets.len()) {
+                    let error = Diagnostic::error(
+                        "output-conflict",
+                        format!("two outputs would share the path `{}`", path.display()),
+                    );
+                    errors.push(error.help(format!("one is {}\nthe other is {}\nrename a profile or a machine file, or build them into different folders", targets[rival].owner, target.owner)));
+                    (targets[rival].files, target.files) = (None, None);
+                }
+                targets.push(target);
+            }
+        }
+        (targets, errors)
+    }
+
+    /// Reports the compile, writes what changed and sums up.
+    pub fn write(&self, console: &Console) -> Outcome {
+        let compiled = self.batch.report(console);
+        let (targets, mut errors) = self.targets();
+        let progress = Progress::start("writing", targets.len(), console);
+        let outcomes = parallel::map(&targets, |target| progress.count(target.write()));
+        drop(progress);
+        let (mut written, mut unchanged) = (Vec::new(), 0);
+        for (target, outcome) in targets.iter().zip(outcomes) {
+            match outcome {
+                Ok(paths) => {
+                    unchanged += target.files.map_or(0, <[File]>::len) - paths.len();
+                    written.extend(paths);
+                }
+                Err(error) => errors.push(error),
+            }
+        }
+        let placed = console.report(&errors, &Sources::default());
+        const MOST_LISTED: usize = 40;
+        if written.len() > MOST_LISTED {
+            console.note(&format!(
+                "wrote {} files, from {} to {}",
+                written.len(),
+                written[0].display(),
+                written[written.len() - 1].display()
+            ));
+        } else {
+            written.iter().for_each(|path| console.note(&format!("wrote {}", path.display())));
+        }
+        if unchanged > 0 {
+            console.note(&format!("left {} unchanged", words::count(unchanged, "file")));
+        }
+        self.batch.summarise("compiled", console);
+        compiled.and(placed)
+    }
+}
+
+impl Target<'_> {
+    /// Returns the paths that changed. All are staged first, so a full disk leaves the whole set old.
+    fn write(&self) -> Result<Vec<PathBuf>, Diagnostic> {
+        let mut staged = Vec::new();
+        for file in self.files.unwrap_or_default() {
+            let path = self.folder.join(&file.name);
+            staged.extend(atomic::stage(&path, &file.bytes)?.map(|ready| (path, ready)));
+        }
+        staged.into_iter().map(|(path, ready)| ready.commit().map(|()| path)).collect()
+    }
+}

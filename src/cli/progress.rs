@@ -1,0 +1,60 @@
+//! A line on the terminal for work that turns out to take more than a second.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::Console;
+
+/// Dropping it clears the line.
+pub struct Progress {
+    done: Arc<AtomicUsize>,
+    painter: Option<(Sender<()>, JoinHandle<()>)>,
+}
+
+impl Progress {
+    pub fn start(verb: &'static str, total: usize, console: &Console) -> Self {
+        let done = Arc::<AtomicUsize>::default();
+        let (stop, stopped) = mpsc::channel();
+        let counter = done.clone();
+        let paint = move || {
+            let mut wait = Duration::from_secs(1);
+            let mut frames = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏".chars().cycle();
+            let mut painted = false;
+            while let (Err(RecvTimeoutError::Timeout), Some(frame)) =
+                (stopped.recv_timeout(wait), frames.next())
+            {
+                let _ = write!(
+                    io::stderr(),
+                    "\r{frame} {verb} {}/{total}",
+                    counter.load(Ordering::Relaxed)
+                );
+                (wait, painted) = (Duration::from_millis(100), true);
+            }
+            if painted {
+                let _ = write!(io::stderr(), "\r\x1b[K");
+            }
+        };
+        let painter =
+            console.shows_progress().then(|| thread::Builder::new().spawn(paint).ok()).flatten();
+        Self { done, painter: painter.map(|painter| (stop, painter)) }
+    }
+
+    /// Counts one piece of work as done, and passes its result on.
+    pub fn count<T>(&self, result: T) -> T {
+        self.done.fetch_add(1, Ordering::Relaxed);
+        result
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some((stop, painter)) = self.painter.take() {
+            drop(stop);
+            let _ = painter.join();
+        }
+    }
+}

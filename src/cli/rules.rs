@@ -1,0 +1,12 @@
+//! `tfsession rules`
+
+use super::{Console, Outcome};
+use crate::diagnostic::Diagnostic;
+
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Arguments {}
+
+pub fn run(_: Arguments, _: &Console) -> Outcome {
+    Err(Diagnostic::error("usage", "`rules` is not built yet").into())
+}

@@ -1,0 +1,74 @@
+//! `tfsession show`
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use super::console::wrong_usage;
+use super::options::{OneMachine, OneProfile};
+use super::{Console, Failure, Outcome};
+use crate::compile::Project;
+use crate::diagnostic::Diagnostic;
+use crate::emit::{self, Format, Message};
+use crate::system::{System, atomic};
+use crate::world::World;
+
+/// Print one profile's ConfigProto, or its RunOptions
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tfsession show sessions.tfsession -p serve --format hex")]
+pub struct Arguments {
+    #[command(flatten)]
+    profile: OneProfile,
+
+    #[command(flatten)]
+    machine: OneMachine,
+
+    /// Print the RunOptions instead
+    #[arg(long)]
+    run: bool,
+
+    /// The form to print
+    #[arg(long, default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    options: emit::Options,
+
+    /// Write to this file, atomically
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(arguments: Arguments, console: &Console) -> Outcome {
+    let Arguments { profile, machine, run, format, options, output } = arguments;
+    if format == Format::Binary && output.is_none() && std::io::stdout().is_terminal() {
+        wrong_usage(
+            "binary output would garble the terminal: use `-o FILE`, a pipe or `--format hex`",
+        );
+    }
+    let (file, request) = profile.request(machine.machine, console)?;
+    let message = if run { Message::Run } else { Message::Config };
+    let world = System::default();
+    let analysis = Project::load(&world, &file).compile(&world, &request, |output, diagnostics| {
+        format.render(&output, message, &[format], &options, diagnostics)
+    });
+    console.report(&analysis.diagnostics, &analysis.sources)?;
+    let bytes = analysis
+        .results
+        .first()
+        .and_then(|result| result.product.as_ref())
+        .ok_or(Failure::Reported)?;
+    let Some(output) = output else { return console.write(bytes) };
+    if world.identify(&output).is_ok_and(|target| {
+        analysis
+            .sources
+            .iter()
+            .any(|(_, source)| world.identify(&source.path).is_ok_and(|read| read == target))
+    }) {
+        return Err(Diagnostic::error(
+            "output-conflict",
+            format!("`{}` is one of the inputs, so it was not overwritten", output.display()),
+        )
+        .into());
+    }
+    Ok(atomic::write(&output, bytes).map(drop)?)
+}

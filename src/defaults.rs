@@ -1,0 +1,1 @@
+//! The field reference: what each field is, and what leaving it out does.

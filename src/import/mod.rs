@@ -1,0 +1,1 @@
+//! Turns an existing config into a profile.

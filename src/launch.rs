@@ -1,0 +1,1 @@
+//! What `exec` and the `env` format set.

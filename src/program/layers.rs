@@ -1,0 +1,71 @@
+//! The layers of one profile, from its ancestors and itself, and who defines what among them.
+
+use super::{Formula, Layer, OwnKey, ProfileId, Program, Tree};
+
+/// One layer's say about a key.
+#[derive(Clone, Copy, Debug)]
+pub struct Definition<'p> {
+    pub guard: Option<&'p Formula>,
+    pub tree: &'p Tree,
+}
+
+impl<'p> Definition<'p> {
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        self.tree.children().iter().map(move |tree| Self { tree, ..self })
+    }
+}
+
+pub struct Layers<'p> {
+    pub program: &'p Program,
+    /// Newest first, which is the order in which they win.
+    pub layers: Vec<&'p Layer>,
+    /// The pairs given to `--set`.
+    pub overrides: &'p [(String, String)],
+}
+
+impl<'p> Layers<'p> {
+    pub fn of(program: &'p Program, profile: ProfileId, overrides: &'p [(String, String)]) -> Self {
+        let lineage = program.profiles[profile].lineage.iter();
+        let layers = lineage.flat_map(|&id| &program.profiles[id].layers).rev().collect();
+        Self { program, layers, overrides }
+    }
+
+    fn definitions<I>(&self, trees: impl Fn(&'p Layer) -> I) -> Vec<Definition<'p>>
+    where
+        I: IntoIterator<Item = &'p Tree>,
+    {
+        let of_layer = |&layer: &&'p Layer| {
+            trees(layer).into_iter().map(|tree| Definition { guard: layer.guard.as_deref(), tree })
+        };
+        self.layers.iter().flat_map(of_layer).collect()
+    }
+
+    /// Of the fields of `ConfigProto`.
+    pub fn fields(&self) -> Vec<Definition<'p>> {
+        self.definitions(|layer| &layer.fields)
+    }
+
+    pub fn own(&self, key: OwnKey) -> Vec<Definition<'p>> {
+        self.definitions(|layer| layer.own(key))
+    }
+
+    pub fn variable(&self, name: &str) -> Vec<Definition<'p>> {
+        let mut definitions = self.definitions(|layer| {
+            let variables = layer.variables();
+            variables.binary_search_by(|tree| tree.name().cmp(name)).ok().map(|at| &variables[at])
+        });
+        let in_files = self.program.variables.get(name).into_iter().flatten();
+        definitions.extend(in_files.map(|tree| Definition { guard: None, tree }));
+        definitions
+    }
+
+    pub fn variable_names(&self) -> impl Iterator<Item = &'p str> {
+        let in_layers = self.layers.iter().flat_map(|&layer| layer.variables()).map(Tree::name);
+        in_layers.chain(self.program.variables.keys().map(|name| &**name))
+    }
+
+    /// The text that `--set` gives a variable. The last one wins.
+    pub fn override_of(&self, name: &str) -> Option<&'p str> {
+        self.overrides.iter().rfind(|(set, _)| set == name).map(|(_, text)| text.as_str())
+    }
+}

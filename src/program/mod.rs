@@ -1,0 +1,231 @@
+//! A file and its imports with every key, name and parent resolved, ready to meet a machine.
+
+pub mod layers;
+mod own_key;
+pub mod signature;
+mod target;
+mod term;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use own_key::OwnKey;
+pub use target::{DeviceName, Target, memory_share};
+pub use term::{Function, Selector, Term, TermKind};
+
+use crate::diagnostic::Diagnostic;
+use crate::message::Key;
+use crate::schema::Release;
+use crate::source::{FileId, Span};
+use crate::value::Name;
+
+#[derive(Debug, Default)]
+pub struct Program {
+    /// The file that was asked for, if it could be read.
+    pub root: Option<FileId>,
+    /// The `tensorflow` key that is in force.
+    pub release: Option<(Release, Span)>,
+    /// The definitions in the files' `[vars]`, the importer's first.
+    pub variables: FxHashMap<Arc<str>, Vec<Tree>>,
+    pub profiles: Vec<Profile>,
+    /// Every variable that any expression reads.
+    pub variables_read: FxHashSet<Arc<str>>,
+    /// Problems that concern every profile: syntax, imports, top-level keys and headers.
+    pub faults: Vec<Diagnostic>,
+    /// Where text could not be parsed.
+    pub syntax_errors: Vec<Span>,
+    /// Whether a file or line was lost to an error, so that an unknown name may be defined there.
+    pub incomplete: bool,
+}
+
+/// An index into [`Program::profiles`].
+pub type ProfileId = usize;
+
+#[derive(Debug)]
+pub struct Profile {
+    pub name: Name,
+    pub is_abstract: bool,
+    /// Each parent as written, and the profile that it names.
+    pub extends: Vec<(Name, Option<ProfileId>)>,
+    /// Its ancestors in the order that they apply, then itself. Empty where a fault leaves that unknown.
+    pub lineage: Vec<ProfileId>,
+    /// The unguarded keys, then each guarded section.
+    pub layers: Vec<Layer>,
+    pub literals: Option<Box<Literals>>,
+    /// Whether a fault in one of the keys that shape it makes evaluating it pointless.
+    pub misshapen: bool,
+    pub faults: Vec<Diagnostic>,
+}
+
+/// The inherited keys that take literals only.
+#[derive(Debug, Default)]
+pub struct Literals {
+    pub consumer: Option<Consumer>,
+    pub machines: Option<Inherited<(PathBuf, Span)>>,
+    pub allow: Option<Inherited<&'static str>>,
+}
+
+#[derive(Debug)]
+pub struct Inherited<T> {
+    pub appends: bool,
+    pub items: Vec<T>,
+}
+
+/// What receives the config.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Consumer {
+    #[default]
+    Session,
+    Serving,
+    Remote,
+    Server,
+    Eager,
+}
+
+impl Consumer {
+    pub const ALL: [Self; 5] =
+        [Self::Session, Self::Serving, Self::Remote, Self::Server, Self::Eager];
+
+    pub fn name(self) -> &'static str {
+        ["session", "serving", "remote", "server", "eager"][self as usize]
+    }
+}
+
+#[derive(Debug)]
+pub struct Layer {
+    pub guard: Option<Box<Formula>>,
+    /// Fields of `ConfigProto`.
+    pub fields: Vec<Tree>,
+    pub own: Vec<(OwnKey, Tree)>,
+    /// Whether any of it must be checked again once a profile gives the variables their kinds.
+    pub reads_variables: bool,
+}
+
+/// A key, and what is written at or below it.
+#[derive(Debug)]
+pub struct Tree {
+    pub key: Key,
+    pub span: Span,
+    pub body: Body,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    /// In the order written, except that variables are sorted by name.
+    Table(Vec<Tree>),
+    Formula(Formula),
+}
+
+/// An expression in the place that it is to fill.
+#[derive(Debug)]
+pub struct Formula {
+    pub term: Term,
+    pub target: Target,
+    pub appends: bool,
+    /// Whether it has a fault that was reported when it was bound.
+    pub failed: bool,
+    pub reads_variables: bool,
+}
+
+impl Program {
+    pub fn profile_named(&self, name: &str) -> Option<ProfileId> {
+        self.profiles.iter().position(|profile| &*profile.name.text == name)
+    }
+
+    /// Every definition of a variable, with the profile that holds it unless it is in `[vars]`.
+    pub fn variable_definitions(&self) -> impl Iterator<Item = (Option<ProfileId>, &Tree)> {
+        let in_profiles = self.profiles.iter().enumerate().flat_map(|(id, profile)| {
+            profile.layers.iter().flat_map(Layer::variables).map(move |tree| (Some(id), tree))
+        });
+        self.variables.values().flatten().map(|tree| (None, tree)).chain(in_profiles)
+    }
+
+    pub fn defines_variable(&self, name: &str) -> bool {
+        self.variable_definitions().any(|(_, tree)| tree.name() == name)
+    }
+
+    fn literals(&self, profile: ProfileId) -> impl Iterator<Item = &Literals> {
+        self.profiles[profile]
+            .lineage
+            .iter()
+            .filter_map(|&id| self.profiles[id].literals.as_deref())
+    }
+
+    pub fn consumer(&self, profile: ProfileId) -> Consumer {
+        self.literals(profile).filter_map(|literals| literals.consumer).last().unwrap_or_default()
+    }
+
+    pub fn machines(&self, profile: ProfileId) -> Vec<&(PathBuf, Span)> {
+        inherit(self.literals(profile).filter_map(|literals| literals.machines.as_ref()))
+    }
+
+    /// The names of the rules that a profile silences.
+    pub fn allowed(&self, profile: ProfileId) -> Vec<&'static str> {
+        inherit(self.literals(profile).filter_map(|literals| literals.allow.as_ref()))
+            .into_iter()
+            .copied()
+            .collect()
+    }
+}
+
+fn inherit<'a, T>(oldest_first: impl Iterator<Item = &'a Inherited<T>>) -> Vec<&'a T> {
+    oldest_first.fold(Vec::new(), |mut list, setting| {
+        if !setting.appends {
+            list.clear();
+        }
+        list.extend(&setting.items);
+        list
+    })
+}
+
+impl Layer {
+    pub fn own(&self, key: OwnKey) -> Option<&Tree> {
+        self.own.iter().find(|(own, _)| *own == key).map(|(_, tree)| tree)
+    }
+
+    pub fn variables(&self) -> &[Tree] {
+        self.own(OwnKey::Vars).map_or(&[], Tree::children)
+    }
+
+    /// Calls `visit` with the guard and with every formula.
+    pub fn each_formula<'a>(&'a self, visit: &mut impl FnMut(&'a Formula)) {
+        self.guard.as_deref().into_iter().for_each(&mut *visit);
+        for tree in self.fields.iter().chain(self.own.iter().map(|(_, tree)| tree)) {
+            tree.each_formula(visit);
+        }
+    }
+}
+
+impl Tree {
+    pub fn children(&self) -> &[Self] {
+        match &self.body {
+            Body::Table(children) => children,
+            Body::Formula(_) => &[],
+        }
+    }
+
+    pub fn formula(&self) -> Option<&Formula> {
+        match &self.body {
+            Body::Formula(formula) => Some(formula),
+            Body::Table(_) => None,
+        }
+    }
+
+    /// The key of a variable, a requirement or an environment variable.
+    pub fn name(&self) -> &str {
+        match &self.key {
+            Key::Text(name) => name,
+            Key::Field(field) => field.name,
+            Key::Int(_) => "",
+        }
+    }
+
+    pub fn each_formula<'a>(&'a self, visit: &mut impl FnMut(&'a Formula)) {
+        match &self.body {
+            Body::Formula(formula) => visit(formula),
+            Body::Table(children) => children.iter().for_each(|child| child.each_formula(visit)),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The keys of a profile that are the language's own, rather than fields of `ConfigProto`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OwnKey {
+    Extends,
+    Abstract,
+    Run,
+    Devices,
+    GpuMemory,
+    Vars,
+    Require,
+    Environment,
+    Consumer,
+    Machines,
+    Allow,
+}
+
+impl OwnKey {
+    const TABLE: [(Self, &str, &str); 11] = [
+        (
+            Self::Extends,
+            "extends",
+            "The profile, or list of profiles, whose settings this one starts from.",
+        ),
+        (
+            Self::Abstract,
+            "abstract",
+            "With `true`, the profile is only for extending and is never compiled.",
+        ),
+        (Self::Run, "run", "The fields of `RunOptions`, which apply to one step."),
+        (Self::Devices, "devices", "The GPUs that the session uses, or `\"cpu\"`."),
+        (
+            Self::GpuMemory,
+            "gpu_memory",
+            "How much of each GPU: a size, a share such as `40%`, or a list that splits it.",
+        ),
+        (
+            Self::Vars,
+            "vars",
+            "Variables for this profile and its descendants, read as `vars.NAME`.",
+        ),
+        (
+            Self::Require,
+            "require",
+            "`\"message\" = condition`. A false condition is an error with that message.",
+        ),
+        (
+            Self::Environment,
+            "environment",
+            "Environment variables for `exec` and the `env` format.",
+        ),
+        (Self::Consumer, "consumer", "What receives the config. It decides which rules apply."),
+        (
+            Self::Machines,
+            "machines",
+            "The machine files that `build`, `check` and the editor use in place of the live machine.",
+        ),
+        (
+            Self::Allow,
+            "allow",
+            "The names of rules to silence in this profile and its descendants.",
+        ),
+    ];
+
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        Self::TABLE.iter().map(|row| row.0)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|key| key.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::TABLE[self as usize].1
+    }
+
+    pub fn description(self) -> &'static str {
+        Self::TABLE[self as usize].2
+    }
+
+    /// Whether it is settled before any machine is known, so takes no expression and no guard.
+    pub fn takes_literals(self) -> bool {
+        matches!(
+            self,
+            Self::Extends | Self::Abstract | Self::Consumer | Self::Machines | Self::Allow
+        )
+    }
+}

@@ -1,0 +1,70 @@
+//! Diagnostics as text: for people, for tools that read lines, and as JSON.
+
+mod excerpt;
+mod human;
+
+use serde_json::json;
+
+use crate::diagnostic::{Diagnostic, words};
+use crate::source::{Position, Sources, Span};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum MessageFormat {
+    /// A report with the lines at fault
+    #[default]
+    Human,
+    /// file:line:column: severity[code]: message
+    Short,
+    /// One JSON object to a line
+    Json,
+}
+
+/// A diagnostic, ending in a line feed.
+pub fn render(
+    diagnostic: &Diagnostic,
+    sources: &Sources,
+    format: MessageFormat,
+    colour: bool,
+) -> String {
+    match format {
+        MessageFormat::Human => human::report(diagnostic, sources, colour),
+        MessageFormat::Short => short(diagnostic, sources),
+        MessageFormat::Json => format!("{}\n", json(diagnostic, sources)),
+    }
+}
+
+fn headline(diagnostic: &Diagnostic) -> String {
+    format!("{}[{}]: {}", diagnostic.severity.name(), diagnostic.code, diagnostic.message)
+}
+
+fn locate(span: Span, sources: &Sources) -> (String, Position) {
+    let source = &sources[span.file];
+    (source.path.display().to_string(), source.position(span.start as usize))
+}
+
+fn short(diagnostic: &Diagnostic, sources: &Sources) -> String {
+    let place = diagnostic.span().map(|span| locate(span, sources));
+    let place = place.map(|(file, Position { line, column })| format!("{file}:{line}:{column}: "));
+    let line = words::printable(&format!("{}{}", place.unwrap_or_default(), headline(diagnostic)));
+    format!("{}\n", line.replace('\n', " "))
+}
+
+fn json(diagnostic: &Diagnostic, sources: &Sources) -> serde_json::Value {
+    let label = |label: &crate::diagnostic::Label| {
+        let (file, Position { line, column }) = locate(label.span, sources);
+        json!({ "file": file, "line": line, "column": column, "message": label.message })
+    };
+    let labels: Vec<_> = diagnostic.labels.iter().map(label).collect();
+    let main = |member| labels.first().map(|label| &label[member]);
+    json!({
+        "severity": diagnostic.severity.name(),
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+        "file": main("file"),
+        "line": main("line"),
+        "column": main("column"),
+        "labels": labels,
+        "help": diagnostic.help,
+        "profiles": diagnostic.arises_in,
+    })
+}
