@@ -1,6 +1,7 @@
 //! The forms in which a checked profile is written, one to a file.
 
 pub mod binary;
+mod env;
 pub mod text;
 
 use crate::check::Checked;
@@ -16,6 +17,8 @@ pub enum Format {
     Text,
     /// The bytes as hexadecimal digits, on one line
     Hex,
+    /// What `exec` would set, for a shell or a service unit
+    Env,
 }
 
 /// One of a profile's two messages.
@@ -45,6 +48,7 @@ impl Format {
             Self::Binary => "pb",
             Self::Text => "pbtxt",
             Self::Hex => "hex",
+            Self::Env => return vec![(format!("{profile}.env"), Message::Config)],
         };
         vec![
             (format!("{profile}.config.{extension}"), Message::Config),
@@ -65,12 +69,13 @@ impl Format {
         message: Message,
         _together: &[Self],
         _options: &Options,
-        _diagnostics: &mut Vec<Diagnostic>,
+        diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Vec<u8>> {
         let node = message.of(&output.checked);
         Some(match self {
             Self::Binary => binary::encode(node),
             Self::Text => text::encode(node).into_bytes(),
+            Self::Env => env::render(output, diagnostics)?.into_bytes(),
             Self::Hex => format!("{}\n", hex::encode(binary::encode(node))).into_bytes(),
         })
     }
