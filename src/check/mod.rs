@@ -2,6 +2,8 @@
 //!
 //! Only this stage can make a [`Checked`], and only that can be written out.
 
+pub mod device_name;
+mod gpus;
 pub mod rules;
 mod view;
 
@@ -21,9 +23,14 @@ use crate::world::World;
 /// A named check, which `allow` can silence. Its text is its reference page, and its examples are tests.
 pub struct Rule {
     pub name: &'static str,
+    /// Of the worst that it reports.
+    pub severity: Severity,
+    /// The mistake in a few words, with no full stop.
+    pub summary: &'static str,
     /// What TensorFlow would do, and so why it matters.
     pub why: &'static str,
-    /// The lines of a profile that the rule fires on, and of one that is clean.
+    /// The lines of a profile that the rule fires on, and of one that is clean. A first line
+    /// that is a comment says what else they need, such as a release or a command.
     pub bad: &'static str,
     pub good: &'static str,
     pub run: fn(&Subject<'_>, &mut Findings),

@@ -10,22 +10,28 @@ use crate::source::Span;
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     node: Option<&'a Node>,
+    name: &'static str,
     saw_failure: &'a Cell<bool>,
 }
 
 impl<'a> View<'a> {
     pub(super) fn new(node: &'a Node, saw_failure: &'a Cell<bool>) -> Self {
-        Self { node: Some(node), saw_failure }
+        Self { node: Some(node), name: "", saw_failure }
     }
 
     fn at(self, node: Option<&'a Node>) -> Self {
-        let failed = node.is_some_and(|node| matches!(node.content, Content::Failed));
-        self.saw_failure.set(self.saw_failure.get() || failed);
-        Self { node: node.filter(|_| !failed), ..self }
+        if node.is_some_and(|node| matches!(node.content, Content::Failed)) {
+            self.saw_failure.set(true);
+            return Self { node: None, ..self };
+        }
+        Self { node, ..self }
     }
 
     pub fn get(self, field: &'static Field) -> Self {
-        self.at(self.node.and_then(|node| node.get(&Key::Field(field))))
+        // A message has few fields set, so comparing addresses beats a binary search.
+        let mut entries = self.node.map_or(&[][..], Node::entries).iter();
+        let entry = entries.find(|(key, _)| matches!(key, Key::Field(other) if *other == field));
+        Self { name: field.name, ..self.at(entry.map(|(_, node)| node)) }
     }
 
     /// As [`Self::get`], for a rule that judges each value alone: a failed one just counts as not set.
@@ -36,13 +42,43 @@ impl<'a> View<'a> {
         view
     }
 
-    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+    /// One entry of a map with string keys.
+    pub fn entry(self, name: &str) -> Self {
+        let mut entries = self.node.map_or(&[][..], Node::entries).iter();
+        let entry = entries.find(|(key, _)| matches!(key, Key::Text(other) if &**other == name));
+        self.at(entry.map(|(_, node)| node))
+    }
+
+    /// A map's entries, or the fields that are set in a message.
+    pub fn entries(self) -> impl Iterator<Item = (&'a Key, Self)> + Clone {
+        self.node.map_or(&[][..], Node::entries).iter().map(move |(key, node)| {
+            let name = if let Key::Field(field) = key { field.name } else { self.name };
+            (key, Self { name, ..self.at(Some(node)) })
+        })
+    }
+
+    pub fn items(self) -> impl ExactSizeIterator<Item = Self> + Clone {
         self.node.map_or(&[][..], Node::items).iter().map(move |item| self.at(Some(item)))
+    }
+
+    /// The name of the field that it is, or is an item of.
+    pub fn name(self) -> &'static str {
+        self.name
     }
 
     /// `None` where the profile does not set it.
     pub fn node(self) -> Option<&'a Node> {
         self.node
+    }
+
+    /// Whether it holds anything but zero, false or nothing. For a boolean, whether it is true.
+    pub fn is_on(self) -> bool {
+        self.node.is_some_and(|node| !node.is_zero())
+    }
+
+    /// Whether the profile sets it, even to zero.
+    pub fn is_set(self) -> bool {
+        self.node.is_some()
     }
 
     pub fn origin(self) -> Option<Origin> {
@@ -62,6 +98,23 @@ impl<'a> View<'a> {
             Some(&Content::Float(number)) => number.into(),
             Some(&Content::Double(number)) => number,
             _ => 0.0,
+        }
+    }
+
+    /// A signed integer field's value.
+    pub fn int(self) -> i64 {
+        match self.node.map(|node| &node.content) {
+            Some(&Content::Int(number)) => number,
+            _ => 0,
+        }
+    }
+
+    /// A string, or the name of an enum's value. Either is empty where it is not set.
+    pub fn text(self) -> &'a str {
+        match self.node.map(|node| &node.content) {
+            Some(Content::Text(text)) => text,
+            Some(Content::Enum(value)) => value.name,
+            _ => "",
         }
     }
 }

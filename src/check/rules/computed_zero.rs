@@ -1,8 +1,11 @@
 use crate::check::{Findings, Rule, Subject};
+use crate::diagnostic::Severity;
 use crate::schema::field::{config_proto, gpu_options, run_options, thread_pool_option_proto};
 
 pub const RULE: Rule = Rule {
     name: "computed-zero",
+    severity: Severity::Error,
+    summary: "A formula comes to 0, which means no limit",
     why: "In thread counts, timeouts and the memory fraction, TensorFlow reads 0 or less as \"no limit\". \
           A formula that rounds down to 0 on a small machine would take everything there. \
           A 0 that someone wrote is taken as meant.",

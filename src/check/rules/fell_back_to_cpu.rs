@@ -1,7 +1,10 @@
 use crate::check::{Findings, Rule, Subject};
+use crate::diagnostic::Severity;
 
 pub const RULE: Rule = Rule {
     name: "fell-back-to-cpu",
+    severity: Severity::Warning,
+    summary: "The machine has GPUs, but the selector keeps none",
     why: "The selector matched none of the machine's GPUs, so its `or \"cpu\"` applies. \
           The session works, but much more slowly than it was meant to.",
     bad: "devices = gpus.where(memory >= 1TiB) or \"cpu\"",

@@ -4,6 +4,7 @@ mod computed_zero;
 mod fell_back_to_cpu;
 mod model;
 pub mod not_carried;
+pub mod serving_overwrites;
 mod too_new;
 pub mod unused_variable;
 
@@ -16,6 +17,7 @@ static RULES: &[&[Rule]] = &[
         too_new::RULE,
         unused_variable::RULE,
         not_carried::RULE,
+        serving_overwrites::RULE,
     ],
     model::RULES,
 ];

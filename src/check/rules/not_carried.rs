@@ -1,7 +1,10 @@
 use crate::check::Rule;
+use crate::diagnostic::Severity;
 
 pub const RULE: Rule = Rule {
     name: "not-carried",
+    severity: Severity::Warning,
+    summary: "`exec` has no environment variable for the setting",
     why: "Under `exec`, a setting that no environment variable carries holds only if the program loads the config.",
     bad: "allow_soft_placement = true",
     good: "intra_op_parallelism_threads = 1",

@@ -1,10 +1,13 @@
 use crate::check::{Findings, Rule, Subject};
+use crate::diagnostic::Severity;
 use crate::message::{Content, Key, Node};
 use crate::schema::Release;
 use crate::source::Span;
 
 pub const RULE: Rule = Rule {
     name: "too-new",
+    severity: Severity::Error,
+    summary: "The named release lacks the field or value",
     why: "A release silently drops the fields that were added after it, and misreads newer enum values. \
           The file's `tensorflow` key names the release that will read the output.",
     bad: "# With `tensorflow = \"2.4\"` at the top of the file:\ngraph_options.optimizer_options.cpu_global_jit = true",

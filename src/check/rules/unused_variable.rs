@@ -1,11 +1,13 @@
 use rustc_hash::FxHashSet;
 
 use crate::check::Rule;
-use crate::diagnostic::{Diagnostic, suggest};
+use crate::diagnostic::{Diagnostic, Severity, suggest};
 use crate::program::{ProfileId, Program};
 
 pub const RULE: Rule = Rule {
     name: "unused-variable",
+    severity: Severity::Warning,
+    summary: "Nothing reads the variable",
     why: "No expression in any loaded file reads the variable, so setting it changes nothing. \
           Often it is a misspelt override of another.",
     bad: "vars.workers = 2",
