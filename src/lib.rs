@@ -17,6 +17,8 @@ pub mod diagnostic;
 pub mod doctor;
 pub mod emit;
 pub mod evaluate;
+pub mod explain;
+pub mod format;
 pub mod import;
 pub mod launch;
 pub mod limits;

@@ -30,11 +30,21 @@ pub fn read_source(
     path: &Path,
     named_at: Option<Span>,
 ) -> Result<FileId, Diagnostic> {
+    add_source(world.read(path), sources, path, named_at)
+}
+
+/// As [`read_source`], for bytes that have been read already.
+pub fn add_source(
+    bytes: io::Result<Vec<u8>>,
+    sources: &mut Sources,
+    path: &Path,
+    named_at: Option<Span>,
+) -> Result<FileId, Diagnostic> {
     let refuse = |code, cause: &str| {
         let error = Diagnostic::error(code, format!("cannot read `{}`: {cause}", path.display()));
         named_at.into_iter().fold(error, |error, span| error.at(span, "asked for here"))
     };
-    let bytes = world.read(path).map_err(|error| refuse("unreadable-file", &cause(&error)))?;
+    let bytes = bytes.map_err(|error| refuse("unreadable-file", &cause(&error)))?;
     if bytes.len() as u64 > limits::FILE_BYTES {
         return Err(refuse("limit-exceeded", "it is larger than the limit of 32 MiB"));
     }

@@ -37,11 +37,9 @@ pub struct Found<'p> {
 pub fn of_profile<'p>(layers: &'p Layers<'p>, errors: &mut Vec<Diagnostic>) -> Found<'p> {
     let mut kinds = Kinds { layers: Some(layers), ..Kinds::without_variables(errors) };
     for layer in layers.layers.iter().filter(|layer| layer.reads_variables) {
-        layer.each_formula(&mut |formula| {
-            if formula.reads_variables {
-                kinds.check(formula);
-            }
-        });
+        for formula in layer.formulas().filter(|formula| formula.reads_variables) {
+            kinds.check(formula);
+        }
     }
     kinds.found
 }

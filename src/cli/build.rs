@@ -1,7 +1,7 @@
 //! `tfsession build`
 
 use super::outputs::{Build, Plan};
-use super::{Console, Outcome};
+use super::{Console, Outcome, stale};
 use crate::system::System;
 
 /// Compile profiles to files
@@ -12,9 +12,13 @@ use crate::system::System;
 pub struct Arguments {
     #[command(flatten)]
     build: Build,
+
+    /// Write nothing; fail if an output is missing, differs or belongs to no profile
+    #[arg(long)]
+    check: bool,
 }
 
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let plan = Plan::make(&arguments.build, &System::default(), console)?;
-    plan.write(console)
+    if arguments.check { stale::check(&plan, console) } else { plan.write(console) }
 }

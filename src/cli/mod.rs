@@ -2,13 +2,19 @@
 
 mod batch;
 mod build;
+mod changes;
 mod check;
+mod completions;
 mod console;
 mod defaults;
 mod devices;
+mod diff;
 mod doctor;
 mod exec;
+mod explain;
+mod fmt;
 mod import;
+mod init;
 mod inputs;
 mod model;
 mod options;
@@ -16,6 +22,7 @@ mod outputs;
 mod progress;
 mod rules;
 mod show;
+mod stale;
 
 use std::process::ExitCode;
 
@@ -58,12 +65,17 @@ enum Command {
     Show(show::Arguments),
     Check(check::Arguments),
     Exec(exec::Arguments),
+    Explain(explain::Arguments),
+    Diff(diff::Arguments),
     Defaults(defaults::Arguments),
     Rules(rules::Arguments),
     Devices(devices::Arguments),
     Doctor(doctor::Arguments),
     Import(import::Arguments),
     Model(model::Arguments),
+    Fmt(fmt::Arguments),
+    Init(init::Arguments),
+    Completions(completions::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -74,12 +86,17 @@ pub fn main() -> ExitCode {
         Command::Show(arguments) => show::run(arguments, console),
         Command::Check(arguments) => check::run(arguments, console),
         Command::Exec(arguments) => exec::run(arguments, console),
+        Command::Explain(arguments) => explain::run(arguments, console),
+        Command::Diff(arguments) => diff::run(arguments, console),
         Command::Defaults(arguments) => defaults::run(arguments, console),
         Command::Rules(arguments) => rules::run(arguments, console),
         Command::Devices(arguments) => devices::run(arguments, console),
         Command::Doctor(arguments) => doctor::run(arguments, console),
         Command::Import(arguments) => import::run(arguments, console),
         Command::Model(arguments) => model::run(arguments, console),
+        Command::Fmt(arguments) => fmt::run(arguments, console),
+        Command::Init(arguments) => init::run(arguments, console),
+        Command::Completions(arguments) => completions::run(arguments, console),
     };
     console.conclude(outcome)
 }

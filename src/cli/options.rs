@@ -54,12 +54,17 @@ pub struct ManyProfiles {
 }
 
 impl ManyProfiles {
+    pub fn takes_all(&self) -> bool {
+        self.profile.is_empty()
+    }
+
+    pub fn names_a_machine(&self) -> bool {
+        self.machine.is_some()
+    }
+
     pub fn request(&self, console: &Console) -> Request {
-        let profiles = if self.profile.is_empty() {
-            Profiles::All
-        } else {
-            Profiles::Named(self.profile.clone())
-        };
+        let profiles =
+            if self.takes_all() { Profiles::All } else { Profiles::Named(self.profile.clone()) };
         self.variables.request(profiles, self.machine.iter().cloned().collect(), console)
     }
 }

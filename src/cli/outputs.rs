@@ -8,7 +8,7 @@ use super::options::ManyProfiles;
 use super::progress::Progress;
 use super::{Console, Outcome, inputs};
 use crate::diagnostic::{Diagnostic, words};
-use crate::emit::{self, Format};
+use crate::emit::{self, Format, Message};
 use crate::parallel;
 use crate::source::Sources;
 use crate::system::atomic;
@@ -39,6 +39,8 @@ impl Build {
 
 pub struct File {
     pub name: String,
+    pub format: Format,
+    pub message: Message,
     pub bytes: Vec<u8>,
 }
 
@@ -77,6 +79,8 @@ impl<'a> Plan<'a> {
                 let render = |(format, (name, message)): (Format, _)| {
                     Some(File {
                         name,
+                        format,
+                        message,
                         bytes: format.render(
                             &output,
                             message,

@@ -66,20 +66,26 @@ impl Attribute {
             Self::NumaNode => gpu.numa_node.map(Data::whole),
         }
     }
+
+    /// For people, with memory in MiB throughout.
+    pub fn shown(self, gpu: &Gpu) -> Option<String> {
+        Some(match self {
+            Self::Memory => gpu.memory.to_string(),
+            Self::Free => gpu.free?.to_string(),
+            Self::Compute => gpu.compute.to_string(),
+            _ => self.of(gpu)?.to_string(),
+        })
+    }
 }
 
 impl Gpu {
     /// One line that names the GPU and gives these attributes of it.
     pub fn describe(&self, attributes: &[Attribute]) -> String {
-        let shown = attributes.iter().filter_map(|&attribute| {
-            let value = match attribute {
-                Attribute::Index | Attribute::Name => return None,
-                Attribute::Memory => self.memory.to_string(),
-                Attribute::Free => self.free?.to_string(),
-                Attribute::Compute => self.compute.to_string(),
-                _ => attribute.of(self)?.to_string(),
-            };
-            Some(format!(", {} = {value}", attribute.name()))
+        let others = attributes
+            .iter()
+            .filter(|attribute| !matches!(attribute, Attribute::Index | Attribute::Name));
+        let shown = others.filter_map(|attribute| {
+            Some(format!(", {} = {}", attribute.name(), attribute.shown(self)?))
         });
         format!("{self}{}", shown.collect::<String>())
     }

@@ -3,6 +3,7 @@
 //! Messages and maps are both tables, sorted by field number or map key.
 
 pub mod decode;
+pub mod difference;
 pub mod fill;
 pub mod locate;
 mod place;

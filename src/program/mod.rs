@@ -189,12 +189,16 @@ impl Layer {
         self.own(OwnKey::Vars).map_or(&[], Tree::children)
     }
 
-    /// Calls `visit` with the guard and with every formula.
-    pub fn each_formula<'a>(&'a self, visit: &mut impl FnMut(&'a Formula)) {
-        self.guard.as_deref().into_iter().for_each(&mut *visit);
-        for tree in self.fields.iter().chain(self.own.iter().map(|(_, tree)| tree)) {
-            tree.each_formula(visit);
-        }
+    /// Every key, at every depth.
+    pub fn trees(&self) -> impl Iterator<Item = &Tree> {
+        let mut pending: Vec<_> =
+            self.fields.iter().chain(self.own.iter().map(|(_, tree)| tree)).collect();
+        std::iter::from_fn(move || pending.pop().inspect(|tree| pending.extend(tree.children())))
+    }
+
+    /// The guard and every value.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.guard.as_deref().into_iter().chain(self.trees().filter_map(Tree::formula))
     }
 }
 
@@ -219,13 +223,6 @@ impl Tree {
             Key::Text(name) => name,
             Key::Field(field) => field.name,
             Key::Int(_) => "",
-        }
-    }
-
-    pub fn each_formula<'a>(&'a self, visit: &mut impl FnMut(&'a Formula)) {
-        match &self.body {
-            Body::Formula(formula) => visit(formula),
-            Body::Table(children) => children.iter().for_each(|child| child.each_formula(visit)),
         }
     }
 }

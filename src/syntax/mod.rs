@@ -117,10 +117,14 @@ pub fn literal(text: &str, span: Span) -> Option<Value> {
 }
 
 /// A text's comments, strings, words and marks, in order.
-pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    Grammar::parse(Rule::tokens, text)
-        .expect("the grammar matches any text")
-        .map(|token| token.as_str())
+pub fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+    let stretches = std::iter::from_fn(move || {
+        let stretch =
+            Grammar::parse(Rule::tokens, text).expect("the grammar matches any text").next()?;
+        text = &text[stretch.as_str().len()..];
+        (!stretch.as_str().is_empty()).then(|| stretch.into_inner())
+    });
+    stretches.flatten().map(|token| token.as_str())
 }
 
 /// Whether a key or a profile's name can be written without quotes.

@@ -26,6 +26,23 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<bool, Diagnostic> {
     stage(path, bytes)?.map_or(Ok(false), |staged| staged.commit().map(|()| true))
 }
 
+/// Makes a new file, and fails rather than replace one.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let exists = || {
+        Diagnostic::error(
+            "output-conflict",
+            format!("`{}` exists already, so it was left alone", path.display()),
+        )
+    };
+    let staged = stage(path, bytes)?.ok_or_else(exists)?;
+    staged.temporary.persist_noclobber(&staged.destination).map_err(|failed| {
+        match failed.error.kind() {
+            io::ErrorKind::AlreadyExists => exists(),
+            _ => unwritable(path, &failed.error),
+        }
+    })
+}
+
 /// `None` where the file already holds these bytes.
 pub fn stage(path: &Path, bytes: &[u8]) -> Result<Option<Staged>, Diagnostic> {
     try_stage(path, bytes).map_err(|error| unwritable(path, &error))

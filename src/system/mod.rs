@@ -21,13 +21,17 @@ pub struct System {
     pub machine: Arc<LiveMachine>,
 }
 
+/// Reads to the end, or to one byte past the limit on a file's size.
+pub fn read_limited(input: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected_size.min(limits::FILE_BYTES) as usize + 1);
+    input.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
 impl World for System {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let file = File::open(path)?;
-        let size = file.metadata()?.len().min(limits::FILE_BYTES);
-        let mut bytes = Vec::with_capacity(size as usize + 1);
-        file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read_limited(&file, file.metadata()?.len())
     }
 
     fn identify(&self, path: &Path) -> io::Result<PathBuf> {

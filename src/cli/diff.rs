@@ -1,0 +1,131 @@
+//! `tfsession diff`
+
+use std::path::{Path, PathBuf};
+
+use super::console::wrong_usage;
+use super::options::{self, Listing, Variables};
+use super::{Console, Failure, Outcome, changes, inputs};
+use crate::check::Checked;
+use crate::compile::{self, MachineChoice, Profiles};
+use crate::diagnostic::Diagnostic;
+use crate::message::difference::{self, Difference};
+use crate::message::{Content, Key, Node, decode};
+use crate::schema;
+use crate::system::System;
+use crate::world::{self, World};
+
+/// Compare two profiles, one profile on two machines, or a profile and a compiled file
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tfsession diff -p serve -p debug\n  tfsession diff -p serve --machine laptop.toml --machine live\n  tfsession diff -p serve --against serve.config.pb"
+)]
+pub struct Arguments {
+    /// The source [default: the only .tfsession file here]
+    file: Option<PathBuf>,
+
+    /// A profile; give two to compare them [default: the file's only one]
+    #[arg(short, long, value_name = "NAME")]
+    profile: Vec<String>,
+
+    /// A machine file, or `live`; give two to compare them [default: live]
+    #[arg(long, value_name = "FILE", value_parser = options::machine)]
+    machine: Vec<MachineChoice>,
+
+    /// A compiled config to compare with
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+
+    /// The compiled file is a RunOptions, as it is taken to be if it is named NAME.run.EXTENSION
+    #[arg(long, requires = "against")]
+    run: bool,
+
+    #[command(flatten)]
+    variables: Variables,
+
+    /// The form to print
+    #[arg(long, default_value = "human")]
+    format: Listing,
+}
+
+pub fn run(arguments: Arguments, console: &Console) -> Outcome {
+    let Arguments { file, profile, mut machine, against, run, variables, format } = arguments;
+    if !matches!(
+        (profile.len(), machine.len(), &against),
+        (2, 0 | 1, None) | (0 | 1, 2, None) | (0 | 1, 0 | 1, Some(_))
+    ) {
+        wrong_usage(
+            "compare two `-p`, or one `-p` on two `--machine`, or one `-p` `--against` a compiled file",
+        );
+    }
+    if machine.is_empty() {
+        machine.push(MachineChoice::Live);
+    }
+    let profiles = if profile.is_empty() { Profiles::Only } else { Profiles::Named(profile) };
+    let world = System::default();
+    let analysis = compile::compile(
+        &world,
+        &inputs::one(file)?,
+        &variables.request(profiles, machine, console),
+    );
+    console.report(&analysis.diagnostics, &analysis.sources)?;
+    let [first, last] = [analysis.results.first(), analysis.results.last()].map(|result| {
+        let result = result?;
+        Some((
+            format!("{} on {}", analysis.name_of(result), result.machine.title()),
+            result.product.as_ref()?,
+        ))
+    });
+    let ((first_name, first), (last_name, last)) = first.zip(last).ok_or(Failure::Reported)?;
+
+    let (left, differences) = match against {
+        None => (first_name, of_profiles(first, last)),
+        Some(path) => {
+            let run = run
+                || path.file_stem().is_some_and(|stem| {
+                    Path::new(stem).extension().is_some_and(|part| part == "run")
+                });
+            let compiled = read_compiled(&world, &path, run, console)?;
+            let (prefix, ours) = if run { ("run", &last.run) } else { ("", &last.config) };
+            (path.display().to_string(), difference::between(prefix, &compiled, ours))
+        }
+    };
+    match format {
+        Listing::Json => console.print_json(
+            &serde_json::json!({ "left": left, "right": last_name, "differences": differences }),
+        ),
+        Listing::Human if differences.is_empty() => {
+            console.print(&format!("no difference between {left} and {last_name}\n"))
+        }
+        Listing::Human => console.print(&changes::of_fields([&left, &last_name], &differences)),
+    }
+}
+
+fn of_profiles(left: &Checked, right: &Checked) -> Vec<Difference> {
+    let environment = |checked: &Checked| {
+        let variable = |(name, text): &(_, _)| {
+            (
+                Key::Text(Clone::clone(name)),
+                Node { content: Content::Text(Clone::clone(text)), origin: None },
+            )
+        };
+        Node {
+            content: Content::Table(checked.environment.iter().map(variable).collect()),
+            origin: None,
+        }
+    };
+    let parts = [
+        difference::between("", &left.config, &right.config),
+        difference::between("run", &left.run, &right.run),
+        difference::between("environment", &environment(left), &environment(right)),
+    ];
+    parts.into_iter().flatten().collect()
+}
+
+fn read_compiled(world: &dyn World, path: &Path, run: bool, _console: &Console) -> Outcome<Node> {
+    let unreadable = |cause: String| {
+        Diagnostic::error("unreadable-file", format!("cannot read `{}`: {cause}", path.display()))
+    };
+    let bytes = world.read(path).map_err(|error| unreadable(world::cause(&error)))?;
+    Ok(decode::from_bytes(if run { &schema::RUN_OPTIONS } else { &schema::CONFIG_PROTO }, &bytes)
+        .map_err(|error| unreadable(error.to_string()))?)
+}

@@ -1,0 +1,117 @@
+//! `build --check`: whether the files on disk are what `build` would write.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::outputs::{File, Plan, Target};
+use super::{Console, Outcome, changes};
+use crate::diagnostic::Diagnostic;
+use crate::message::decode;
+use crate::message::difference::{self, Difference};
+use crate::source::Sources;
+use crate::{emit, schema, world};
+
+pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
+    let compiled = plan.batch.report(console);
+    let (targets, mut errors) = plan.targets();
+    for target in &targets {
+        errors.extend(
+            target
+                .files
+                .unwrap_or_default()
+                .iter()
+                .filter_map(|file| outdated(&target.folder.join(&file.name), file)),
+        );
+    }
+    // With `-p` or with errors, what seems to belong to no profile may belong to one not compiled.
+    if compiled.is_ok() && plan.build.profiles.takes_all() {
+        errors.extend(strays(plan, &targets).iter().map(|path| {
+            Diagnostic::error("stale-output", format!("`{}` belongs to no profile", path.display()))
+                .help("delete it: `build` never deletes anything")
+        }));
+    }
+    let fresh = console.report(&errors, &Sources::default());
+    plan.batch.summarise("compiled", console);
+    compiled.and(fresh).inspect(|()| console.note("every output is up to date"))
+}
+
+fn outdated(path: &Path, file: &File) -> Option<Diagnostic> {
+    let stale = |problem: &str| {
+        Diagnostic::error("stale-output", format!("`{}` {problem}", path.display()))
+    };
+    let rebuild = "run `tfsession build` without `--check`";
+    match fs::read(path) {
+        Ok(old) if old == file.bytes => None,
+        Ok(old) => Some(
+            stale("is out of date").help(format!("{}\n{rebuild}", what_differs(path, &old, file))),
+        ),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            Some(stale("is missing").help(rebuild))
+        }
+        Err(error) => Some(stale(&format!("cannot be read: {}", world::cause(&error)))),
+    }
+}
+
+fn what_differs(path: &Path, old: &[u8], file: &File) -> String {
+    match (changed_fields(old, file), file.format) {
+        (Some(fields), _) if !fields.is_empty() => {
+            fields.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+        }
+        (Some(_), emit::Format::Binary) => "its fields are the same, in other bytes".to_owned(),
+        (None, emit::Format::Binary) => "it is not a message that can be read".to_owned(),
+        _ => {
+            let patch = changes::of_text(
+                &path.display().to_string(),
+                &String::from_utf8_lossy(old),
+                &String::from_utf8_lossy(&file.bytes),
+            );
+            anstream::adapter::strip_str(&patch).to_string().trim_end().to_owned()
+        }
+    }
+}
+
+/// `None` where the old file cannot be read back as a message.
+fn changed_fields(old: &[u8], file: &File) -> Option<Vec<Difference>> {
+    let (prefix, ty) = if file.message == emit::Message::Run {
+        ("run", &schema::RUN_OPTIONS)
+    } else {
+        ("", &schema::CONFIG_PROTO)
+    };
+    let read =
+        |bytes| decode::from_bytes(ty, bytes).ok().filter(|_| file.format == emit::Format::Binary);
+    Some(difference::between(prefix, &read(old)?, &read(&file.bytes)?))
+}
+
+/// The files in the output folders that look like outputs, but that no profile would write.
+fn strays(plan: &Plan<'_>, targets: &[Target<'_>]) -> Vec<PathBuf> {
+    let formats = &plan.build.formats;
+    let paths_of = |target: &Target<'_>| {
+        target
+            .files
+            .unwrap_or_default()
+            .iter()
+            .map(|file| target.folder.join(&file.name))
+            .collect::<Vec<_>>()
+    };
+    let expected: HashSet<_> = targets.iter().flat_map(paths_of).collect();
+    let mut folders: Vec<_> =
+        plan.sources.iter().map(|source| plan.build.folder_for(source)).collect();
+    folders.dedup();
+    // A machine named on the command line is built into the folder itself, and says nothing of the others.
+    let depth = if plan.build.profiles.names_a_machine() { 1 } else { 2 };
+    let entries = folders.iter().flat_map(|folder| {
+        ignore::WalkBuilder::new(folder)
+            .standard_filters(false)
+            .max_depth(Some(depth))
+            .sort_by_file_name(Ord::cmp)
+            .build()
+    });
+    let outputs = entries.flatten().filter(|entry| {
+        formats.iter().any(|format| format.could_have_written(&entry.file_name().to_string_lossy()))
+    });
+    outputs
+        .map(ignore::DirEntry::into_path)
+        .filter(|path| path.is_file() && !expected.contains(path))
+        .collect()
+}
