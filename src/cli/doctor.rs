@@ -1,12 +1,71 @@
 //! `tfsession doctor`
 
-use super::{Console, Outcome};
-use crate::diagnostic::Diagnostic;
+use std::ffi::OsString;
 
+use anstyle::AnsiColor;
+use serde_json::json;
+
+use super::options::Listing;
+use super::{Console, Failure, Outcome};
+use crate::diagnostic::{Diagnostic, words};
+use crate::doctor::{self, Examination, Finding, Python, Status};
+use crate::schema::Release;
+
+/// Say whether TensorFlow can use the GPUs here, and if not, why
 #[derive(clap::Args)]
-#[command(hide = true)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  tfsession doctor --tensorflow 2.15")]
+pub struct Arguments {
+    /// The release to check for [default: the one that Python has, or else the newest]
+    #[arg(long, value_name = "RELEASE", value_parser = release)]
+    tensorflow: Option<Release>,
 
-pub fn run(_: Arguments, _: &Console) -> Outcome {
-    Err(Diagnostic::error("usage", "`doctor` is not built yet").into())
+    /// The interpreter whose packages to look in [default: python3, if there is one]
+    #[arg(long, value_name = "PROGRAM")]
+    python: Option<OsString>,
+
+    /// The form to print
+    #[arg(long, default_value = "human")]
+    format: Listing,
+}
+
+fn release(text: &str) -> Result<Release, String> {
+    let release = Release::parse(text).filter(|release| *release >= Release::OLDEST);
+    release.ok_or_else(|| format!("write a release from {}, such as 2.15", Release::OLDEST))
+}
+
+pub fn run(arguments: Arguments, console: &Console) -> Outcome {
+    let python = match &arguments.python {
+        None => Python::in_use(),
+        Some(program) => Python::ask(program).map_err(|cause| {
+            Diagnostic::error("cannot-run", format!("cannot run `{}`: {cause}", program.display()))
+        })?,
+    };
+    let examination = doctor::examine(arguments.tensorflow, &python);
+    match arguments.format {
+        Listing::Human => console.print(&report(&examination))?,
+        Listing::Json => console.print_json(&json!({
+            "tensorflow": examination.release.to_string(),
+            "can_use_gpus": examination.can_use_gpus(),
+            "findings": examination.findings,
+        }))?,
+    }
+    if examination.can_use_gpus() { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn report(examination: &Examination) -> String {
+    let findings: String = examination.findings.iter().map(lines).collect();
+    let verdict = if examination.can_use_gpus() { "can" } else { "cannot" };
+    format!("{findings}\nTensorFlow {} {verdict} use a GPU here.\n", examination.release)
+}
+
+fn lines(finding: &Finding) -> String {
+    let (word, colour) = match finding.status {
+        Status::Ok => ("ok", AnsiColor::Green),
+        Status::Note => ("note", AnsiColor::Yellow),
+        Status::Problem => ("problem", AnsiColor::Red),
+    };
+    let style = colour.on_default().bold();
+    let next = finding.next_step.iter().map(|step| format!("{:9}→ {step}\n", ""));
+    let text = format!("{}\n{}", finding.message, next.collect::<String>());
+    format!("{style}{word:9}{style:#}{}", words::printable(&text))
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use super::Finding;
 use crate::schema::Release;
+use crate::world;
 
 /// `sys` is built in, so no file in the working folder can be imported in its place.
 const WHERE: &str = "import sys; print('\\n'.join([sys.prefix] + sys.path))";
@@ -28,10 +29,20 @@ pub struct Wheel {
 }
 
 impl Python {
+    /// The active virtual environment, and then whatever `python3` imports.
+    pub fn in_use() -> Self {
+        let mut python = Self::ask("python3".as_ref()).unwrap_or_default();
+        let libraries =
+            std::env::var_os("VIRTUAL_ENV").map(|it| entries(&Path::new(&it).join("lib")));
+        let packages = libraries.into_iter().flatten().map(|version| version.join("site-packages"));
+        python.import_path.splice(..0, packages);
+        python
+    }
+
     /// Asks an interpreter for its folders.
     pub fn ask(interpreter: &OsStr) -> Result<Self, String> {
         let output = Command::new(interpreter).args(["-c", WHERE]).output();
-        let output = output.map_err(|error| error.to_string())?;
+        let output = output.map_err(|error| world::cause(&error))?;
         if !output.status.success() {
             return Err(format!("it ended with {}", output.status));
         }

@@ -29,8 +29,10 @@ const COMPUTE_CAPABILITY_MINOR: c_int = 76;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Device {
     pub name: String,
-    /// Without its `GPU-` or `MIG-`. Drivers before 470 give a slice its card's UUID.
+    /// Without its `GPU-` or `MIG-`.
     pub uuid: Option<String>,
+    /// Drivers before 470 give a slice its card's UUID.
+    pub uuid_is_own: bool,
     pub pci: Option<String>,
     pub memory: Bytes,
     pub compute: Capability,
@@ -109,9 +111,11 @@ impl Cuda {
         let (mut device, mut memory) = (0, 0);
         ask!(self, "cuDeviceGet", &raw mut device => *mut Handle, ordinal => c_int)?;
         ask!(self, "cuDeviceTotalMem_v2", &raw mut memory => *mut usize, device => Handle)?;
+        let own_uuid = self.uuid("cuDeviceGetUuid_v2", device);
         Ok(Device {
             name: self.text("cuDeviceGetName", device)?,
-            uuid: self.uuid(device),
+            uuid_is_own: own_uuid.is_some(),
+            uuid: own_uuid.or_else(|| self.uuid("cuDeviceGetUuid", device)),
             pci: self.text("cuDeviceGetPCIBusId", device).ok().and_then(|it| pci_address(&it)),
             memory: Bytes(memory as u64),
             compute: Capability {
@@ -122,10 +126,9 @@ impl Cuda {
         })
     }
 
-    fn uuid(&self, device: Handle) -> Option<String> {
+    fn uuid(&self, function: &str, device: Handle) -> Option<String> {
         let mut bytes = [0; 16];
-        let mut read = |name| ask!(self, name, &raw mut bytes => *mut [u8; 16], device => Handle);
-        read("cuDeviceGetUuid_v2").or_else(|_| read("cuDeviceGetUuid")).ok()?;
+        ask!(self, function, &raw mut bytes => *mut [u8; 16], device => Handle).ok()?;
         let groups = [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex::encode(&bytes[group]));
         Some(groups.join("-"))
     }

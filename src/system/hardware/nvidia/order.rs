@@ -51,7 +51,8 @@ pub fn join(devices: Vec<cuda::Device>, cards: &[Card]) -> Vec<Gpu> {
 
 fn joined(index: usize, device: cuda::Device, cards: &[Card]) -> Gpu {
     let spelled = |prefix: &str| device.uuid.as_ref().map(|uuid| format!("{prefix}-{uuid}"));
-    let (as_card, as_slice) = (spelled("GPU"), spelled("MIG"));
+    // A card's UUID in a mask would select some other slice, so it never stands for one.
+    let (as_card, as_slice) = (spelled("GPU"), spelled("MIG").filter(|_| device.uuid_is_own));
     let mut gpu = Gpu {
         index,
         uuid: if device.name.contains(" MIG ") { as_slice.clone() } else { as_card.clone() },
@@ -66,7 +67,6 @@ fn joined(index: usize, device: cuda::Device, cards: &[Card]) -> Gpu {
     let by_uuid = cards.iter().find(|card| as_card.is_some() && card.uuid == as_card);
     match by_uuid.or_else(|| cards.iter().find(|card| card.holds(&gpu))) {
         Some(card) if card.slices.is_some() => {
-            // An old driver gives the card's UUID, which would select some other slice.
             gpu.uuid = as_slice.filter(|_| by_uuid.is_none());
             gpu.free = card.slice(&gpu).and_then(|slice| slice.free);
         }

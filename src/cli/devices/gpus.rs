@@ -1,0 +1,105 @@
+//! The table of GPUs, with each one's three numbers side by side.
+
+use comfy_table::{Table, presets};
+
+use crate::machine::{Capability, Gpu};
+use crate::system::hardware::LiveMachine;
+use crate::system::hardware::nvidia::{Card, MASK, ORDER, Slice, Survey, Visibility};
+use crate::units::Bytes;
+
+const HEADER: [&str; 7] =
+    ["TensorFlow", "CUDA", "nvidia-smi", "Model", "Memory in use", "Compute", "UUID"];
+const UNKNOWN: &str = "-";
+
+type Row = [String; HEADER.len()];
+
+/// The GPUs that CUDA shows, then those that it hides and what hides them.
+pub fn all(gpus: &[&Gpu], live: Option<&LiveMachine>) -> String {
+    let survey = live.and_then(|live| live.survey().ok());
+    let hidden = survey.map(Survey::hidden).unwrap_or_default();
+    let rows = shown_rows(gpus, survey).chain(hidden.iter().copied().map(hidden_row));
+    match (gpus, &hidden[..], live) {
+        ([], [], None) => "The machine file lists no GPUs.\n".to_owned(),
+        ([], [], Some(_)) => "CUDA shows no GPUs; `tfsession doctor` says why.\n".to_owned(),
+        (_, [], _) => table(rows),
+        _ => format!("{}\n{}\n", table(rows), why_hidden(&Visibility::from_environment())),
+    }
+}
+
+/// TensorFlow numbers the selected GPUs in the order selected.
+pub fn selected(gpus: &[&Gpu], live: Option<&LiveMachine>) -> String {
+    if gpus.is_empty() {
+        return "The CPU alone.\n".to_owned();
+    }
+    table(shown_rows(gpus, live.and_then(|live| live.survey().ok())))
+}
+
+fn why_hidden(visibility: &Visibility) -> String {
+    match (&visibility.order, &visibility.mask) {
+        (Some(order), _) if !visibility.has_valid_order() => {
+            format!("Hidden by {ORDER}={order:?}, which CUDA refuses.")
+        }
+        (_, Some(mask)) => format!("Hidden by {MASK}={mask:?}."),
+        _ => format!("Hidden by CUDA itself. Under MIG, {MASK} chooses among slices by UUID."),
+    }
+}
+
+fn shown_rows(gpus: &[&Gpu], survey: Option<&Survey>) -> impl Iterator<Item = Row> {
+    gpus.iter().enumerate().map(move |(position, gpu)| {
+        let card = survey.and_then(|survey| survey.cards.iter().find(|card| card.holds(gpu)));
+        [
+            format!("/device:GPU:{position}"),
+            gpu.index.to_string(),
+            card.map_or(UNKNOWN.to_owned(), |card| smi_number(card, card.slice(gpu))),
+            gpu.name.clone(),
+            usage(Some(gpu.memory), gpu.free),
+            gpu.compute.to_string(),
+            short(gpu.uuid.as_deref()),
+        ]
+    })
+}
+
+fn hidden_row((card, slice): (&Card, Option<&Slice>)) -> Row {
+    let (name, uuid, memory, free) = match slice {
+        Some(it) => (it.name.as_ref().unwrap_or(&card.name), &it.uuid, it.memory, it.free),
+        None => (&card.name, &card.uuid, card.memory, card.free),
+    };
+    [
+        "hidden".to_owned(),
+        UNKNOWN.to_owned(),
+        smi_number(card, slice),
+        name.clone(),
+        usage(memory, free),
+        card.compute.as_ref().map_or(UNKNOWN.to_owned(), Capability::to_string),
+        short(uuid.as_deref()),
+    ]
+}
+
+fn smi_number(card: &Card, slice: Option<&Slice>) -> String {
+    slice.map_or(card.number.to_string(), |slice| format!("{}:{}", card.number, slice.number))
+}
+
+fn usage(memory: Option<Bytes>, free: Option<Bytes>) -> String {
+    const CELLS: usize = 10;
+    let Some(memory) = memory else { return UNKNOWN.to_owned() };
+    let Some(free) = free else { return format!("{:CELLS$} {:>8} of {memory}", "", "?") };
+    let used = Bytes(memory.0.saturating_sub(free.0));
+    let filled = (used.0 as f64 / memory.0 as f64 * CELLS as f64).round() as usize;
+    format!("{:░<CELLS$} {used:>8} of {memory}", "█".repeat(filled))
+}
+
+/// A card's is cut to a start, which `devices` and CUDA both take for the whole. CUDA is not known
+/// to do so for a slice's.
+fn short(uuid: Option<&str>) -> String {
+    match uuid {
+        Some(card) if card.starts_with("GPU-") => card.chars().take("GPU-01234567".len()).collect(),
+        other => other.unwrap_or(UNKNOWN).to_owned(),
+    }
+}
+
+fn table(rows: impl Iterator<Item = Row>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(HEADER).add_rows(rows);
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    table.trim_fmt() + "\n"
+}

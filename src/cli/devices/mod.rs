@@ -1,0 +1,92 @@
+//! `tfsession devices`
+
+mod gpus;
+mod host;
+
+use std::path::Path;
+
+use super::options::OneMachine;
+use super::{Console, Failure, Outcome};
+use crate::compile::MachineChoice;
+use crate::diagnostic::{Diagnostic, words};
+use crate::machine::{Gpu, Machine, write};
+use crate::program::{DeviceName, Target};
+use crate::source::{Sources, Span};
+use crate::system::System;
+use crate::value::{self, Data};
+use crate::{bind, evaluate, syntax};
+
+/// Show the machine as a profile sees it, or the GPUs that a selector picks
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tfsession devices 'gpus.sort(-free).take(1)'")]
+pub struct Arguments {
+    /// Anything that a profile's `devices` takes
+    selector: Option<String>,
+
+    #[command(flatten)]
+    machine: OneMachine,
+
+    /// The form to print
+    #[arg(long, default_value = "human")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A table
+    Human,
+    /// The shape of a machine file, with sizes in bytes and each GPU's index
+    Json,
+    /// A machine file, for --machine
+    Toml,
+}
+
+pub fn run(arguments: Arguments, console: &Console) -> Outcome {
+    let Arguments { selector, machine: OneMachine { machine: choice }, format } = arguments;
+    let (world, mut sources) = (System::default(), Sources::default());
+    let refuse = |errors: Vec<Diagnostic>, sources: &Sources| {
+        console.report(&errors, sources).err().unwrap_or(Failure::Reported)
+    };
+    let machine = choice.open(&world, &mut sources, None).map_err(|it| refuse(it, &sources))?;
+    let machine = &*machine;
+    let gpus: Vec<&Gpu> = match &selector {
+        Some(text) => {
+            select(text, machine, &world, &mut sources).map_err(|it| refuse(it, &sources))?
+        }
+        None => machine.gpus().map_err(driver_failure)?.iter().collect(),
+    };
+    let live = (choice == MachineChoice::Live).then_some(&*world.machine);
+    let text = match (format, selector) {
+        (Format::Json, _) => return console.print_json(&write::json(machine, &gpus)),
+        (Format::Toml, _) => return console.write(write::toml(machine, &gpus).as_bytes()),
+        (Format::Human, Some(_)) => gpus::selected(&gpus, live),
+        (Format::Human, None) => host::describe(machine, live) + "\n" + &gpus::all(&gpus, live),
+    };
+    console.print(&words::printable(&text))
+}
+
+fn driver_failure(cause: &str) -> Diagnostic {
+    Diagnostic::error("gpu-driver", format!("cannot list the GPUs: {cause}"))
+        .help("`tfsession doctor` looks for the cause")
+}
+
+fn select<'m>(
+    text: &str,
+    machine: &'m dyn Machine,
+    world: &System,
+    sources: &mut Sources,
+) -> Result<Vec<&'m Gpu>, Vec<Diagnostic>> {
+    let place = Path::new("selector");
+    let mut file = sources.add(place, text.to_owned());
+    // The shell has taken the quotes off a name such as "gpu:1".
+    if DeviceName::read(&Data::text(text), Span::new(file, 0..0)).is_ok() {
+        file = sources.add(place, value::quoted(text));
+    }
+    let expression = syntax::expression(&sources[file].text, file)?;
+    let formula = bind::lone_formula(&sources[file], expression, Target::Devices)?;
+    let Data::Gpus(selection) = evaluate::lone(&formula, machine, world)?.data else {
+        unreachable!("`devices` comes to GPUs")
+    };
+    let gpu = |&member: &usize| &machine.gpus().expect("it was selected from this list")[member];
+    Ok(selection.members.iter().map(gpu).collect())
+}

@@ -1,1 +1,0 @@
-//! What `exec` and the `env` format set.
