@@ -24,15 +24,22 @@ def run_under(folder, settings, program):
     source = folder / "a.tfsession"
     source.write_text(f"[profile.p]\n{settings}\n")
     python = [sys.executable, "-c", f"import tensorflow as tf\n{program}"]
-    result = subprocess.run([TFSESSION, "exec", source, "--", *python], capture_output=True, check=True)
+    result = subprocess.run(
+        [TFSESSION, "exec", source, "--", *python], capture_output=True, check=True
+    )
     return json.loads(result.stdout)
 
 
-@pytest.mark.parametrize(("style", "intra", "inter"), [("eager", 7, 3), ("session", 5, 11)])
-def test_an_unchanged_program_gets_the_thread_counts(tmp_path, style, intra, inter):
-    settings = f"intra_op_parallelism_threads = {intra}\ninter_op_parallelism_threads = {inter}"
-    threads = run_under(tmp_path, settings, UNCHANGED_PROGRAMS[style] + COUNT_THREADS)
-    assert (threads.get("tf_numa_-1_Eige"), threads.get("tf_Compute")) == (intra, inter), threads
+@pytest.mark.parametrize("style", UNCHANGED_PROGRAMS)
+def test_an_unchanged_program_gets_the_thread_counts(tmp_path, style):
+    def threads(intra, inter):
+        settings = f"intra_op_parallelism_threads = {intra}\ninter_op_parallelism_threads = {inter}"
+        names = run_under(tmp_path, settings, UNCHANGED_PROGRAMS[style] + COUNT_THREADS)
+        assert names.pop("tf_Compute") == inter
+        return sum(names.values())
+
+    # The intra-op pool's threads have no name of their own, so they show as a difference.
+    assert threads(intra=9, inter=3) - threads(intra=4, inter=7) == 5
 
 
 def test_a_program_that_loads_the_config_gets_the_rest(tmp_path):
