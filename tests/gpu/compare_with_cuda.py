@@ -40,19 +40,13 @@ def print_cuda_devices():
 
 
 def run(command, **variables):
-    inherited = {
-        name: value for name, value in os.environ.items() if name not in (MASK, ORDER)
-    }
-    env = inherited | {
-        name: value for name, value in variables.items() if value is not None
-    }
+    inherited = {name: value for name, value in os.environ.items() if name not in (MASK, ORDER)}
+    env = inherited | {name: value for name, value in variables.items() if value is not None}
     return subprocess.run(command, env=env, check=True, capture_output=True, text=True)
 
 
 def our_gpus(binary, **variables):
-    machine = json.loads(
-        run([binary, "devices", "--format", "json"], **variables).stdout
-    )
+    machine = json.loads(run([binary, "devices", "--format", "json"], **variables).stdout)
     return machine.get("gpu", [])
 
 
@@ -73,19 +67,12 @@ def agrees_under_each_mask(binary):
     wrong = 0
     for mask, order in cases:
         variables = {MASK: mask, ORDER: order}
-        theirs = json.loads(
-            run([sys.executable, __file__, "--cuda"], **variables).stdout
-        )
-        ours = [
-            [g["index"], g["uuid"][4:], g["memory"]]
-            for g in our_gpus(binary, **variables)
-        ]
+        theirs = json.loads(run([sys.executable, __file__, "--cuda"], **variables).stdout)
+        ours = [[g["index"], g["uuid"][4:], g["memory"]] for g in our_gpus(binary, **variables)]
         if ours != theirs:
             wrong += 1
             print(f"{variables}: tfsession has {ours}, CUDA has {theirs}")
-    print(
-        f"count, order, UUID and memory agree in {len(cases) - wrong} of {len(cases)} cases"
-    )
+    print(f"count, order, UUID and memory agree in {len(cases) - wrong} of {len(cases)} cases")
     return wrong == 0
 
 
@@ -111,9 +98,7 @@ def is_as_fast_as_nvidia_smi(binary):
 
     facts = "name,uuid,pci.bus_id,memory.total,memory.free,compute_cap,utilization.gpu"
     theirs = ["nvidia-smi", f"--query-gpu={facts}", "--format=csv"]
-    ratio = statistics.median(
-        seconds([binary, "devices"]) / seconds(theirs) for _ in range(51)
-    )
+    ratio = statistics.median(seconds([binary, "devices"]) / seconds(theirs) for _ in range(51))
     print(f"`devices` takes {ratio:.2f} times as long as `nvidia-smi --query-gpu`")
     return ratio <= 1
 
@@ -124,10 +109,6 @@ if __name__ == "__main__":
     if sys.argv[1] == "--cuda":
         print_cuda_devices()
     else:
-        checks = [
-            agrees_under_each_mask,
-            loads_a_driver_only_for_gpus,
-            is_as_fast_as_nvidia_smi,
-        ]
+        checks = [agrees_under_each_mask, loads_a_driver_only_for_gpus, is_as_fast_as_nvidia_smi]
         failed = [check.__name__ for check in checks if not check(sys.argv[1])]
         sys.exit(f"failed: {', '.join(failed)}" if failed else 0)

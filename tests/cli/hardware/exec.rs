@@ -163,3 +163,10 @@ fn a_gpu_without_a_uuid_is_an_error() {
     case.write("t4.toml", format!("{file}uuid = '1'"));
     assert!(case.run("show --format env --machine t4.toml").stderr.contains("no known UUID"));
 }
+
+#[test]
+fn the_rules_examples_are_true() {
+    let rule = tfsession::check::rules::not_carried::RULE;
+    assert_eq!(problems(rule.bad), ["2:not-carried"]);
+    assert_eq!(problems(rule.good), [""; 0]);
+}
