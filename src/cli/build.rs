@@ -1,7 +1,7 @@
 //! `tfsession build`
 
 use super::outputs::{Build, Plan};
-use super::{Console, Outcome, stale};
+use super::{Console, Outcome, inputs, stale};
 use crate::system::System;
 
 /// Compile profiles to files
@@ -19,6 +19,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
-    let plan = Plan::make(&arguments.build, &System::default(), console)?;
+    let plan = Plan::make(
+        &arguments.build,
+        inputs::many(&arguments.build.profiles.paths)?,
+        &System::default(),
+        console,
+    );
     if arguments.check { stale::check(&plan, console) } else { plan.write(console) }
 }

@@ -23,6 +23,7 @@ mod progress;
 mod rules;
 mod show;
 mod stale;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -64,6 +65,7 @@ enum Command {
     Build(build::Arguments),
     Show(show::Arguments),
     Check(check::Arguments),
+    Watch(watch::Arguments),
     Exec(exec::Arguments),
     Explain(explain::Arguments),
     Diff(diff::Arguments),
@@ -85,6 +87,7 @@ pub fn main() -> ExitCode {
         Command::Build(arguments) => build::run(arguments, console),
         Command::Show(arguments) => show::run(arguments, console),
         Command::Check(arguments) => check::run(arguments, console),
+        Command::Watch(arguments) => watch::run(arguments, console),
         Command::Exec(arguments) => exec::run(arguments, console),
         Command::Explain(arguments) => explain::run(arguments, console),
         Command::Diff(arguments) => diff::run(arguments, console),

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use super::batch::Batch;
 use super::options::ManyProfiles;
 use super::progress::Progress;
-use super::{Console, Outcome, inputs};
+use super::{Console, Outcome};
 use crate::diagnostic::{Diagnostic, words};
 use crate::emit::{self, Format, Message};
+use crate::machine::Machine;
 use crate::parallel;
 use crate::source::Sources;
 use crate::system::atomic;
@@ -44,24 +45,35 @@ pub struct File {
     pub bytes: Vec<u8>,
 }
 
+pub struct Rendered {
+    files: Vec<File>,
+    /// The config and the run options in binary, whatever the formats.
+    pub messages: [Vec<u8>; 2],
+}
+
 /// One profile's files for one machine.
 pub struct Target<'a> {
+    pub profile: &'a str,
+    source: &'a Path,
+    machine: &'a dyn Machine,
     pub folder: PathBuf,
     /// `None` where the profile has errors, so that its last outputs stay.
-    pub files: Option<&'a [File]>,
-    /// For messages: the profile, its source and its machine.
-    owner: String,
+    pub rendered: Option<&'a Rendered>,
 }
 
 pub struct Plan<'a> {
     pub build: &'a Build,
     pub sources: Vec<PathBuf>,
-    pub batch: Batch<Vec<File>>,
+    pub batch: Batch<Rendered>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn make(build: &'a Build, world: &dyn World, console: &Console) -> Outcome<Self> {
-        let sources = inputs::many(&build.profiles.paths)?;
+    pub fn make(
+        build: &'a Build,
+        sources: Vec<PathBuf>,
+        world: &dyn World,
+        console: &Console,
+    ) -> Self {
         let mut formats = Vec::new();
         build
             .formats
@@ -90,10 +102,12 @@ impl<'a> Plan<'a> {
                         )?,
                     })
                 };
-                files.map(render).collect()
+                let messages = [Message::Config, Message::Run]
+                    .map(|message| emit::binary::encode(message.of(&output.checked)));
+                Some(Rendered { files: files.map(render).collect::<Option<_>>()?, messages })
             },
         );
-        Ok(Self { build, sources, batch })
+        Self { build, sources, batch }
     }
 
     /// Every target, and an error for each path that two would share. Those two have no files.
@@ -110,12 +124,14 @@ impl<'a> Plan<'a> {
                     .name()
                     .filter(|_| result.machine_is_declared)
                     .map_or(base.clone(), |machine| base.join(machine));
-                let owner = format!(
-                    "profile `{profile}` of `{}` for {}",
-                    source.display(),
-                    result.machine.title()
-                );
-                let mut target = Target { folder, files: result.product.as_deref(), owner };
+
+                let mut target = Target {
+                    profile,
+                    source,
+                    machine: &*result.machine,
+                    folder,
+                    rendered: result.product.as_ref(),
+                };
                 // A profile with errors still claims its paths, and macOS and Windows ignore case.
                 let names = self.build.formats.iter().flat_map(|format| format.files(profile));
                 let mut claims = names.map(|(name, _)| target.folder.join(name)).map(|path| {
@@ -131,8 +147,8 @@ impl<'a> Plan<'a> {
                         "output-conflict",
                         format!("two outputs would share the path `{}`", path.display()),
                     );
-                    errors.push(error.help(format!("one is {}\nthe other is {}\nrename a profile or a machine file, or build them into different folders", targets[rival].owner, target.owner)));
-                    (targets[rival].files, target.files) = (None, None);
+                    errors.push(error.help(format!("one is {}\nthe other is {}\nrename a profile or a machine file, or build them into different folders", targets[rival].owner(), target.owner())));
+                    (targets[rival].rendered, target.rendered) = (None, None);
                 }
                 targets.push(target);
             }
@@ -151,7 +167,7 @@ impl<'a> Plan<'a> {
         for (target, outcome) in targets.iter().zip(outcomes) {
             match outcome {
                 Ok(paths) => {
-                    unchanged += target.files.map_or(0, <[File]>::len) - paths.len();
+                    unchanged += target.files().len() - paths.len();
                     written.extend(paths);
                 }
                 Err(error) => errors.push(error),
@@ -178,10 +194,30 @@ impl<'a> Plan<'a> {
 }
 
 impl Target<'_> {
+    pub fn files(&self) -> &[File] {
+        self.rendered.map_or(&[], |rendered| &rendered.files)
+    }
+
+    /// `serve`, or `serve on laptop`.
+    pub fn title(&self) -> String {
+        self.machine
+            .name()
+            .map_or(self.profile.to_owned(), |machine| format!("{} on {machine}", self.profile))
+    }
+
+    fn owner(&self) -> String {
+        format!(
+            "profile `{}` of `{}` for {}",
+            self.profile,
+            self.source.display(),
+            self.machine.title()
+        )
+    }
+
     /// Returns the paths that changed. All are staged first, so a full disk leaves the whole set old.
     fn write(&self) -> Result<Vec<PathBuf>, Diagnostic> {
         let mut staged = Vec::new();
-        for file in self.files.unwrap_or_default() {
+        for file in self.files() {
             let path = self.folder.join(&file.name);
             staged.extend(atomic::stage(&path, &file.bytes)?.map(|ready| (path, ready)));
         }

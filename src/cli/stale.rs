@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use super::outputs::{File, Plan, Target};
 use super::{Console, Outcome, changes};
 use crate::diagnostic::Diagnostic;
+use crate::emit::{Format, Message};
 use crate::message::decode;
 use crate::message::difference::{self, Difference};
 use crate::source::Sources;
-use crate::{emit, schema, world};
+use crate::{schema, world};
 
 pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
     let compiled = plan.batch.report(console);
@@ -18,8 +19,7 @@ pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
     for target in &targets {
         errors.extend(
             target
-                .files
-                .unwrap_or_default()
+                .files()
                 .iter()
                 .filter_map(|file| outdated(&target.folder.join(&file.name), file)),
         );
@@ -54,45 +54,33 @@ fn outdated(path: &Path, file: &File) -> Option<Diagnostic> {
 }
 
 fn what_differs(path: &Path, old: &[u8], file: &File) -> String {
-    match (changed_fields(old, file), file.format) {
-        (Some(fields), _) if !fields.is_empty() => {
-            fields.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
-        }
-        (Some(_), emit::Format::Binary) => "its fields are the same, in other bytes".to_owned(),
-        (None, emit::Format::Binary) => "it is not a message that can be read".to_owned(),
-        _ => {
-            let patch = changes::of_text(
-                &path.display().to_string(),
-                &String::from_utf8_lossy(old),
-                &String::from_utf8_lossy(&file.bytes),
-            );
-            anstream::adapter::strip_str(&patch).to_string().trim_end().to_owned()
-        }
+    if file.format != Format::Binary {
+        let [old, new] = [old, &file.bytes].map(String::from_utf8_lossy);
+        let patch = changes::of_text(&path.display().to_string(), &old, &new);
+        return anstream::adapter::strip_str(&patch).to_string().trim_end().to_owned();
+    }
+    match changed_fields(file.message, old, &file.bytes) {
+        None => "it is not a message that can be read".to_owned(),
+        Some(fields) if fields.is_empty() => "its fields are the same, in other bytes".to_owned(),
+        Some(fields) => fields.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
     }
 }
 
-/// `None` where the old file cannot be read back as a message.
-fn changed_fields(old: &[u8], file: &File) -> Option<Vec<Difference>> {
-    let (prefix, ty) = if file.message == emit::Message::Run {
-        ("run", &schema::RUN_OPTIONS)
-    } else {
-        ("", &schema::CONFIG_PROTO)
+/// `None` where the bytes are not such a message.
+pub fn changed_fields(message: Message, old: &[u8], new: &[u8]) -> Option<Vec<Difference>> {
+    let (prefix, ty) = match message {
+        Message::Config => ("", &schema::CONFIG_PROTO),
+        Message::Run => ("run", &schema::RUN_OPTIONS),
     };
-    let read =
-        |bytes| decode::from_bytes(ty, bytes).ok().filter(|_| file.format == emit::Format::Binary);
-    Some(difference::between(prefix, &read(old)?, &read(&file.bytes)?))
+    let [old, new] = [old, new].map(|bytes| decode::from_bytes(ty, bytes).ok());
+    Some(difference::between(prefix, &old?, &new?))
 }
 
 /// The files in the output folders that look like outputs, but that no profile would write.
 fn strays(plan: &Plan<'_>, targets: &[Target<'_>]) -> Vec<PathBuf> {
     let formats = &plan.build.formats;
     let paths_of = |target: &Target<'_>| {
-        target
-            .files
-            .unwrap_or_default()
-            .iter()
-            .map(|file| target.folder.join(&file.name))
-            .collect::<Vec<_>>()
+        target.files().iter().map(|file| target.folder.join(&file.name)).collect::<Vec<_>>()
     };
     let expected: HashSet<_> = targets.iter().flat_map(paths_of).collect();
     let mut folders: Vec<_> =

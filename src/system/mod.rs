@@ -2,6 +2,8 @@
 
 pub mod atomic;
 pub mod hardware;
+pub mod recording;
+pub mod watcher;
 
 use std::ffi::OsString;
 use std::fs::{self, File};

@@ -1,0 +1,74 @@
+//! Remembers what was read from disk, so that a later change to it can be told from mere activity.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use crate::machine::Machine;
+use crate::world::World;
+
+/// A [`World`] that notes each file asked for, whether or not it could be read.
+pub struct Recording<'a> {
+    world: &'a dyn World,
+    reads: Mutex<Reads>,
+}
+
+/// Files, each with a digest of what reading it gave.
+#[derive(Debug, Default)]
+pub struct Reads(BTreeMap<PathBuf, u64>);
+
+impl<'a> Recording<'a> {
+    pub fn new(world: &'a dyn World) -> Self {
+        Self { world, reads: Mutex::default() }
+    }
+
+    pub fn finish(self) -> Reads {
+        self.reads.into_inner().expect("no reader panics")
+    }
+}
+
+impl Reads {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.0.keys().map(PathBuf::as_path)
+    }
+
+    /// Whether reading each file again gives what it gave before.
+    pub fn are_current(&self, world: &dyn World) -> bool {
+        self.0.iter().all(|(path, known)| digest(&world.read(path)) == *known)
+    }
+}
+
+fn digest(read: &io::Result<Vec<u8>>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    read.as_ref().map_err(io::Error::kind).hash(&mut hasher);
+    hasher.finish()
+}
+
+impl World for Recording<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let read = self.world.read(path);
+        // The first digest stays, so a file that changed between two reads is not current.
+        self.reads
+            .lock()
+            .expect("no reader panics")
+            .0
+            .entry(path.to_owned())
+            .or_insert(digest(&read));
+        read
+    }
+
+    fn identify(&self, path: &Path) -> io::Result<PathBuf> {
+        self.world.identify(path)
+    }
+
+    fn env(&self, name: &str) -> Option<OsString> {
+        self.world.env(name)
+    }
+
+    fn live_machine(&self) -> Arc<dyn Machine> {
+        self.world.live_machine()
+    }
+}
