@@ -11,7 +11,7 @@ pub struct Kind {
 const EXPORT: &str = "load it in Keras and call `model.export(\"folder\")` to get a SavedModel";
 const SOURCE: &str = "name the SavedModel that it was made from";
 
-const KERAS: Kind = Kind { is: "is a Keras model, not a SavedModel", help: EXPORT };
+const KERAS: Kind = Kind { is: "is a Keras model (.keras), not a SavedModel", help: EXPORT };
 const HDF5: Kind = Kind { is: "is a Keras HDF5 (.h5) file, not a SavedModel", help: EXPORT };
 const LITE: Kind = Kind { is: "is a TensorFlow Lite model, not a SavedModel", help: SOURCE };
 const ONNX: Kind = Kind { is: "is an ONNX model, not a SavedModel", help: SOURCE };

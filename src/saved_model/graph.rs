@@ -1,14 +1,12 @@
 //! The nodes of a graph and of its functions, and which of them serving the model runs.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::proto::collection_def::Kind;
 use super::proto::{AttrEntry, MetaGraphDef, NodeDef};
-use super::quoted;
 use super::tensor::Tensor;
 
 #[derive(Clone, Copy, Serialize)]
@@ -16,15 +14,6 @@ pub struct Node<'a> {
     pub name: &'a str,
     /// The function whose body it is in.
     pub function: Option<&'a str>,
-}
-
-impl fmt::Display for Node<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.function {
-            Some(function) => write!(f, "{} in {}", quoted(self.name), quoted(function)),
-            None => f.write_str(&quoted(self.name)),
-        }
-    }
 }
 
 pub fn top_level(meta: &MetaGraphDef) -> &[NodeDef] {

@@ -5,11 +5,13 @@ mod foreign;
 pub mod graph;
 pub mod inlined;
 mod open;
+pub mod placement;
 mod stream;
 pub mod tensor;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use crate::diagnostic::{Diagnostic, words};
 
@@ -19,6 +21,7 @@ pub mod proto {
     include!(concat!(env!("OUT_DIR"), "/saved_model.rs"));
 }
 
+use placement::Placement;
 use proto::MetaGraphDef;
 
 pub struct SavedModel {
@@ -26,9 +29,20 @@ pub struct SavedModel {
     pub path: PathBuf,
     /// Never empty.
     pub meta_graphs: Vec<MetaGraphDef>,
+    placements: OnceLock<Vec<Placement>>,
 }
 
 impl SavedModel {
+    /// The graph that [`Self::select`] left.
+    pub fn graph(&self) -> &MetaGraphDef {
+        &self.meta_graphs[0]
+    }
+
+    /// Those of [`Self::graph`], found once for all the profiles that are held against it.
+    pub fn placements(&self) -> &[Placement] {
+        self.placements.get_or_init(|| placement::group(self.graph()))
+    }
+
     /// The graph that a loader picks for `tags`: the one with exactly those, in any order.
     /// Without any it is the only graph, or else the one tagged `serve`.
     pub fn select(mut self, tags: &[String]) -> Result<Self, Diagnostic> {
@@ -46,8 +60,8 @@ impl SavedModel {
             let help = format!("give `--tags` one of its tag sets: {}", words::list(sets, "or"));
             return Err(Diagnostic::error("unknown-tags", message).help(help));
         };
-        self.meta_graphs = vec![self.meta_graphs.swap_remove(index)];
-        Ok(self)
+        let meta_graphs = vec![self.meta_graphs.swap_remove(index)];
+        Ok(Self { path: self.path, meta_graphs, placements: OnceLock::new() })
     }
 }
 
@@ -64,7 +78,11 @@ impl MetaGraphDef {
 
 /// A name from a model, on one line and safe for a terminal.
 pub fn escaped(name: &str) -> String {
-    words::printable(name).replace('\n', "\\n")
+    // Far longer than `words::clipped` allows, since people copy whole names out of the output.
+    const MOST: usize = 500;
+    let start = &name[..name.floor_char_boundary(MOST)];
+    let ending = if start.len() < name.len() { "…" } else { "" };
+    words::printable(start).replace('\n', "\\n") + ending
 }
 
 /// A name from a model, for a message.

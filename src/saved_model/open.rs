@@ -10,10 +10,14 @@ use prost::{DecodeError, Message};
 use super::stream::Stream;
 use super::{SavedModel, foreign, proto, quoted};
 use crate::diagnostic::Diagnostic;
+use crate::world;
 
 const FILE_NAME: &str = "saved_model.pb";
 /// Protobuf's own limit, so TensorFlow can neither write nor read a larger one.
 const MOST_BYTES: u64 = i32::MAX as u64;
+/// TensorFlow writes the schema's version, which is always 1, and then the first graph.
+const START: &[u8] = b"\x08\x01\x12";
+const AGAIN: &str = "copy or export the model again";
 
 impl SavedModel {
     /// Takes a model's folder, its `saved_model.pb`, or a folder of numbered versions.
@@ -24,7 +28,7 @@ impl SavedModel {
             return Err(not_a_model(&path, "is not a regular file"));
         }
         if metadata.len() > MOST_BYTES {
-            return Err(not_a_model(&path, "is larger than the 2 GiB that a SavedModel can be"));
+            return Err(about("limit-exceeded", &path, "is larger than protobuf's limit of 2 GiB"));
         }
         let file = File::open(&path).map_err(|error| unreadable(&path, &error))?;
         let mut stream = Stream::new(file, metadata.len() as usize);
@@ -35,13 +39,13 @@ impl SavedModel {
         }
         match decoded {
             Ok(model) if model.meta_graphs.iter().any(|graph| *graph != Default::default()) => {
-                Ok(Self { path, meta_graphs: model.meta_graphs })
+                Ok(Self { path, meta_graphs: model.meta_graphs, placements: Default::default() })
             }
             _ if let Some(kind) = foreign::file(&path, &head) => {
                 Err(not_a_model(&path, kind.is).help(kind.help))
             }
-            Ok(_) if head.is_empty() => Err(not_a_model(&path, "is empty")),
-            Ok(_) => Err(not_a_model(&path, "holds no graph: it is cut off, or not a SavedModel")),
+            Ok(_) if START.starts_with(&head) => Err(cut_off(&path, metadata.len())),
+            Ok(_) => Err(not_a_model(&path, "is not a SavedModel: it holds no graph")),
             Err(error) => Err(undecodable(&path, &head, &error, metadata.len(), &stream)),
         }
     }
@@ -91,8 +95,6 @@ fn undecodable(
     length: u64,
     rest: &impl Buf,
 ) -> Diagnostic {
-    // TensorFlow writes the schema's version, which is always 1, and then the first graph.
-    const START: &[u8] = b"\x08\x01\x12";
     let damaged = |is: &str| about("damaged-model", path, is);
     // prost tells its errors apart only in their text. Inside a graph, a length that runs past the
     // end is damage; a file that is cut off fails at the length of the graph itself.
@@ -104,17 +106,25 @@ fn undecodable(
     } else if !cause.contains("MetaGraphDef.")
         && (cause.ends_with("buffer underflow") || !rest.has_remaining())
     {
-        damaged(&format!("is cut off: it ends after {length} bytes, in the middle of a graph"))
-            .help("copy or export the model again")
+        cut_off(path, length)
     } else {
         let (offset, cause) = (length - rest.remaining() as u64, cause.rsplit(": ").next());
         damaged(&format!("is damaged near byte {offset}: {}", cause.unwrap_or_default()))
-            .help("copy or export the model again")
+            .help(AGAIN)
     }
 }
 
+fn cut_off(path: &Path, length: u64) -> Diagnostic {
+    let is = match length {
+        0 => "is empty".to_owned(),
+        _ => format!("is cut off after byte {length}"),
+    };
+    about("damaged-model", path, &is).help(AGAIN)
+}
+
 fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    about("unreadable-file", path, &format!("cannot be read: {error}"))
+    let (path, cause) = (quoted(&path.to_string_lossy()), world::cause(error));
+    Diagnostic::error("unreadable-file", format!("cannot read {path}: {cause}"))
 }
 
 fn not_a_model(path: &Path, is: &str) -> Diagnostic {

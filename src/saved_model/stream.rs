@@ -17,7 +17,7 @@ pub struct Stream<R> {
 impl<R: Read + Seek> Stream<R> {
     pub fn new(reader: R, length: usize) -> Self {
         let mut stream = Self { reader: BufReader::new(reader), remaining: length, error: None };
-        stream.advance(0);
+        stream.advance(0); // Fills the buffer.
         stream
     }
 

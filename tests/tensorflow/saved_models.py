@@ -51,9 +51,12 @@ def save_function(folder, device="", served=True):
     return folder
 
 
+def keras_model():
+    return keras.Sequential([keras.Input((4,)), keras.layers.Dense(2)])
+
+
 def save_keras(folder):
-    model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(2)])
-    model.export(str(folder), verbose=False)
+    keras_model().export(str(folder), verbose=False)
     return folder
 
 

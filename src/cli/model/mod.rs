@@ -1,0 +1,81 @@
+//! `tfsession model`, and the options with which `check` names a model.
+
+mod text;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::options::Listing;
+use super::{Console, Outcome};
+use crate::saved_model::SavedModel;
+use crate::saved_model::description::Description;
+
+/// Describe a SavedModel: its signatures, assets and the devices it asks for
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tfsession model /models/resnet --tags serve")]
+pub struct Arguments {
+    /// A SavedModel's folder, its saved_model.pb, or a folder of numbered versions
+    path: PathBuf,
+
+    /// Only the graph with exactly these tags, such as serve,gpu [default: every graph]
+    #[arg(long, value_delimiter = ',')]
+    tags: Vec<String>,
+
+    /// The form to print
+    #[arg(long, default_value = "human")]
+    format: Listing,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    path: &'a str,
+    meta_graphs: Vec<Description<'a>>,
+}
+
+pub fn run(arguments: Arguments, console: &Console) -> Outcome {
+    let mut model = SavedModel::open(&arguments.path)?;
+    if !arguments.tags.is_empty() {
+        model = model.select(&arguments.tags)?;
+    }
+    let report = Report {
+        path: &model.path.to_string_lossy(),
+        meta_graphs: model.meta_graphs.iter().map(Description::new).collect(),
+    };
+    match arguments.format {
+        Listing::Human => console.print(&text::report(&report)),
+        Listing::Json => console.write(json(&report).as_bytes()),
+    }
+}
+
+/// JSON lets DEL and the C1 controls through, and some terminals obey those.
+fn json(report: &Report<'_>) -> String {
+    let mut safe = String::new();
+    let text = serde_json::to_string_pretty(report).expect("a report has string keys");
+    for character in text.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => safe += &format!("\\u{:04x}", u32::from(character)),
+            _ => safe.push(character),
+        }
+    }
+    safe + "\n"
+}
+
+#[derive(clap::Args)]
+pub struct Against {
+    /// A SavedModel to hold the profiles against
+    #[arg(long, value_name = "PATH")]
+    model: Option<PathBuf>,
+
+    /// The tags of the model's graph, such as serve,gpu [default: its only graph, or else serve]
+    #[arg(long, value_delimiter = ',', requires = "model")]
+    tags: Vec<String>,
+}
+
+impl Against {
+    pub fn open(&self) -> Outcome<Option<Arc<SavedModel>>> {
+        let Some(path) = &self.model else { return Ok(None) };
+        Ok(Some(Arc::new(SavedModel::open(path)?.select(&self.tags)?)))
+    }
+}
