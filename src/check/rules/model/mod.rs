@@ -7,6 +7,7 @@ mod unmatched_watch;
 
 use crate::check::{Rule, Subject};
 use crate::diagnostic::words;
+use crate::program::Consumer;
 use crate::saved_model::placement::{Placement, name_some};
 use crate::saved_model::quoted;
 use crate::schema::field::{config_proto, graph_options};
@@ -18,12 +19,13 @@ fn placements<'a>(subject: &Subject<'a>) -> &'a [Placement] {
     subject.context.model.map_or(&[], |model| model.placements())
 }
 
-/// Whether a local session has to find these nodes a device. A function is placed only when it is
-/// called, but the graph is placed whole, unless it is pruned first.
+/// Whether the session has to find these nodes a device. A function is placed only when it is
+/// called, but the graph is placed whole, unless a local session prunes it first.
 fn must_be_placed(subject: &Subject<'_>, placement: &Placement) -> bool {
     let options = subject.config.get(config_proto::GRAPH_OPTIONS);
-    placement.served
-        || !(placement.in_function || options.get(graph_options::PLACE_PRUNED_GRAPH).is_on())
+    let prunes = subject.context.consumer != Consumer::Remote
+        && options.get(graph_options::PLACE_PRUNED_GRAPH).is_on();
+    placement.served || !(placement.in_function || prunes)
 }
 
 /// Each device with the nodes that ask for it.
