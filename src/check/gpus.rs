@@ -35,16 +35,27 @@ impl<'a> Subject<'a> {
         self.gpu_bound() == Some(0) || self.filter_hiding_gpus().is_some()
     }
 
+    /// Whether the session could have a GPU, found without loading the driver.
+    pub fn may_use_gpus(&self) -> bool {
+        !self.refuses_gpus() && self.context.machine.may_have_gpus()
+    }
+
     /// The physical GPUs in use, in TensorFlow's order. `None` where the driver cannot say, or
     /// `visible_device_list` is at fault. It loads the driver, unless the config refuses GPUs.
     pub fn gpus_in_use(&self) -> Option<Vec<&'a Gpu>> {
-        let machine = self.context.machine;
-        if self.refuses_gpus() || !machine.may_have_gpus() {
+        let mut gpus = self.visible_gpus()?;
+        gpus.truncate(self.gpu_bound().unwrap_or(usize::MAX));
+        Some(gpus)
+    }
+
+    /// As [`Self::gpus_in_use`], before `device_count.GPU` cuts the list short.
+    pub fn visible_gpus(&self) -> Option<Vec<&'a Gpu>> {
+        if !self.may_use_gpus() {
             return Some(Vec::new());
         }
-        let all = machine.gpus().ok()?;
+        let all = self.context.machine.gpus().ok()?;
         let list = self.config.get(config_proto::GPU_OPTIONS).get(gpu_options::VISIBLE_DEVICE_LIST);
-        let mut gpus: Vec<_> = match *ordinals(list.text()).ok()? {
+        Some(match *ordinals(list.text()).ok()? {
             _ if all.is_empty() => Vec::new(),
             [] => all.iter().collect(),
             [-1] => Vec::new(),
@@ -52,9 +63,7 @@ impl<'a> Subject<'a> {
                 .iter()
                 .map(|&ordinal| all.get(usize::try_from(ordinal).ok()?))
                 .collect::<Option<_>>()?,
-        };
-        gpus.truncate(self.gpu_bound().unwrap_or(usize::MAX));
-        Some(gpus)
+        })
     }
 
     /// How many devices of type `GPU` the session has, after each GPU is split.

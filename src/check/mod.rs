@@ -2,13 +2,19 @@
 //!
 //! Only this stage can make a [`Checked`], and only that can be written out.
 
+mod consumer;
 pub mod device_name;
+mod findings;
 mod gpus;
 pub mod rules;
+mod subject;
 mod view;
 
 use std::cell::Cell;
+use std::cmp::Reverse;
 
+pub use findings::Findings;
+pub use subject::Subject;
 pub use view::View;
 
 use crate::diagnostic::{Diagnostic, Severity};
@@ -29,8 +35,8 @@ pub struct Rule {
     pub summary: &'static str,
     /// What TensorFlow would do, and so why it matters.
     pub why: &'static str,
-    /// The lines of a profile that the rule fires on, and of one that is clean. A first line
-    /// that is a comment says what else they need, such as a release or a command.
+    /// The lines of a profile that the rule fires on, and of one that is clean, on
+    /// `examples/machines/workstation.toml`. A first line that is a comment says what else they need.
     pub bad: &'static str,
     pub good: &'static str,
     pub run: fn(&Subject<'_>, &mut Findings),
@@ -49,34 +55,6 @@ pub struct Context<'a> {
     pub world: &'a dyn World,
     /// The model given to `check --model`.
     pub model: Option<&'a SavedModel>,
-}
-
-/// What a rule looks at.
-pub struct Subject<'a> {
-    pub config: View<'a>,
-    pub run: View<'a>,
-    pub evaluated: &'a Evaluated,
-    pub context: Context<'a>,
-}
-
-/// Collects what one rule finds, under its name.
-pub struct Findings {
-    rule: &'static str,
-    found: Vec<Diagnostic>,
-}
-
-impl Findings {
-    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(Severity::Error, self.rule, message)
-    }
-
-    pub fn warning(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(Severity::Warning, self.rule, message)
-    }
-
-    pub fn add(&mut self, finding: Diagnostic) {
-        self.found.push(finding);
-    }
 }
 
 /// A profile's result, with no error in it.
@@ -112,20 +90,34 @@ pub fn check(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Checked> {
     let saw_failure = Cell::new(false);
-    let subject = Subject {
-        config: View::new(&evaluated.config, &saw_failure),
-        run: View::new(&evaluated.run, &saw_failure),
-        evaluated: &evaluated,
-        context,
+    let written = Subject::new(&evaluated, context, &saw_failure);
+    let obeyed = consumer::obeyed(&written);
+    saw_failure.set(false);
+    let subject = match &obeyed {
+        Some((config, run)) => Subject {
+            config: View::new(config, &saw_failure),
+            run: View::new(run, &saw_failure),
+            ..written
+        },
+        None => written,
     };
-    for rule in rules::all().filter(|rule| !allowed.contains(&rule.name)) {
-        let mut findings = Findings { rule: rule.name, found: Vec::new() };
-        (rule.run)(&subject, &mut findings);
-        // A verdict that rests on a failed value would be a follow-on error.
-        if !saw_failure.take() {
-            diagnostics.append(&mut findings.found);
+    let apply = |rules: &'static [Rule], found: &mut Vec<Diagnostic>| {
+        for rule in rules.iter().filter(|rule| !allowed.contains(&rule.name)) {
+            let mut findings = Findings::new(rule);
+            (rule.run)(&subject, &mut findings);
+            // A verdict that rests on a failed value would be a follow-on error.
+            if !saw_failure.take() {
+                found.extend(findings.into_found());
+            }
         }
-    }
+    };
+    let mut found = Vec::new();
+    rules::TOPICS.iter().for_each(|topic| apply(topic.rules, &mut found));
+    // A value gets one finding: the first of the most severe.
+    found.sort_by_key(|finding| (finding.span(), Reverse(finding.severity)));
+    found.dedup_by_key(|finding| finding.span());
+    apply(rules::MODELS.rules, &mut found);
+    diagnostics.append(&mut found);
     (sound && diagnostics.iter().all(|diagnostic| diagnostic.severity < fatal))
         .then_some(Checked(evaluated))
 }

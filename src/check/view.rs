@@ -1,7 +1,9 @@
 //! Reads a message as TensorFlow does, where a field that is not set has its zero value.
 
 use std::cell::Cell;
+use std::fmt;
 
+use crate::diagnostic::words;
 use crate::message::{Content, Key, Node, Origin};
 use crate::schema::Field;
 use crate::source::Span;
@@ -76,6 +78,17 @@ impl<'a> View<'a> {
         self.node.is_some_and(|node| !node.is_zero())
     }
 
+    /// As [`Self::is_on`], but a message counts only if something in it is on.
+    pub fn is_used(self) -> bool {
+        fn is_used(node: &Node) -> bool {
+            match node.entries() {
+                fields @ [(Key::Field(_), _), ..] => fields.iter().any(|(_, node)| is_used(node)),
+                _ => !node.is_zero() && !matches!(node.content, Content::Failed),
+            }
+        }
+        self.node.is_some_and(is_used)
+    }
+
     /// Whether the profile sets it, even to zero.
     pub fn is_set(self) -> bool {
         self.node.is_some()
@@ -88,6 +101,13 @@ impl<'a> View<'a> {
     /// Where its value is written.
     pub fn span(self) -> Option<Span> {
         Some(self.origin()?.value)
+    }
+
+    /// Where a label about it goes: on a single value, or on the key of a list or table.
+    pub fn place(self) -> Option<Span> {
+        let origin = self.origin()?;
+        let is_single = !matches!(self.node?.content, Content::List(_) | Content::Table(_));
+        Some(if is_single { origin.value } else { origin.key })
     }
 
     /// Any numeric field's value.
@@ -116,5 +136,12 @@ impl<'a> View<'a> {
             Some(Content::Enum(value)) => value.name,
             _ => "",
         }
+    }
+}
+
+/// As a profile writes it, cut short if it is long.
+impl fmt::Display for View<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.node.map_or(Ok(()), |node| f.write_str(&words::clipped(&node.to_string())))
     }
 }

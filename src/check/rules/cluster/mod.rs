@@ -1,0 +1,22 @@
+//! Remote sessions and servers.
+
+mod jobs;
+mod leaders;
+mod server;
+
+use super::Topic;
+
+pub const TOPIC: Topic = Topic {
+    title: "Clusters",
+    rules: &[
+        server::POOLS_IN_CLUSTER,
+        jobs::INVALID_JOB,
+        jobs::INVALID_TASK,
+        jobs::NO_PLACE_FOR_TARGET,
+        jobs::FILTERS_EXCLUDE_MASTER,
+        server::ISOLATION_OVERRIDDEN,
+        server::UNKNOWN_COMPRESSION,
+        leaders::INVALID_GROUP_LEADER,
+        leaders::INVALID_COORDINATION,
+    ],
+};

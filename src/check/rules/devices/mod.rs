@@ -1,0 +1,28 @@
+//! Which devices a session has.
+
+mod counts;
+mod filters;
+
+use super::Topic;
+use crate::check::{Subject, View};
+use crate::schema::field::config_proto;
+
+pub const TOPIC: Topic = Topic {
+    title: "Devices",
+    rules: &[
+        counts::NO_CPU_DEVICE,
+        counts::TOO_MANY_CPU_DEVICES,
+        counts::CPU_DEVICES_ARE_NOT_CORES,
+        counts::NEGATIVE_GPU_COUNT,
+        counts::UNKNOWN_DEVICE_TYPE,
+        filters::INVALID_DEVICE_FILTER,
+        filters::FILTER_HIDES_GPUS,
+        filters::FILTER_IGNORED,
+    ],
+};
+
+impl<'a> Subject<'a> {
+    pub(super) fn device_count(&self, kind: &str) -> View<'a> {
+        self.config.get(config_proto::DEVICE_COUNT).entry(kind)
+    }
+}

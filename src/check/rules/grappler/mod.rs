@@ -1,0 +1,24 @@
+//! `graph_options.rewrite_options`.
+
+mod lists;
+mod passes;
+mod settings;
+mod toggles;
+
+pub(super) use passes::Grappler;
+
+use super::Topic;
+
+pub const TOPIC: Topic = Topic {
+    title: "Grappler",
+    rules: &[
+        settings::GRAPPLER_DISABLED,
+        lists::UNKNOWN_PASS,
+        lists::LIST_OVERRIDES_TOGGLE,
+        toggles::TOGGLE_MEANS_OFF,
+        toggles::SUBGRAPHS_NEED_ARITHMETIC,
+        settings::TOO_FEW_REPLICAS,
+        settings::GRAPPLER_TIMEOUT_OVERFLOW,
+        settings::OPTIMIZER_ERRORS_NEVER_FAIL,
+    ],
+};
