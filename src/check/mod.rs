@@ -101,10 +101,10 @@ pub fn check(
         },
         None => written,
     };
-    let apply = |rules: &'static [Rule], found: &mut Vec<Diagnostic>| {
+    let apply = |rules: &'static [Rule], subject: &Subject<'_>, found: &mut Vec<Diagnostic>| {
         for rule in rules.iter().filter(|rule| !allowed.contains(&rule.name)) {
             let mut findings = Findings::new(rule);
-            (rule.run)(&subject, &mut findings);
+            (rule.run)(subject, &mut findings);
             // A verdict that rests on a failed value would be a follow-on error.
             if !saw_failure.take() {
                 found.extend(findings.into_found());
@@ -112,11 +112,11 @@ pub fn check(
         }
     };
     let mut found = Vec::new();
-    rules::TOPICS.iter().for_each(|topic| apply(topic.rules, &mut found));
+    rules::TOPICS.iter().for_each(|topic| apply(topic.rules, &subject, &mut found));
     // A value gets one finding: the first of the most severe.
     found.sort_by_key(|finding| (finding.span(), Reverse(finding.severity)));
     found.dedup_by_key(|finding| finding.span());
-    apply(rules::MODELS.rules, &mut found);
+    apply(rules::MODELS.rules, &written, &mut found);
     diagnostics.append(&mut found);
     (sound && diagnostics.iter().all(|diagnostic| diagnostic.severity < fatal))
         .then_some(Checked(evaluated))
