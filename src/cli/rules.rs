@@ -1,12 +1,109 @@
 //! `tfsession rules`
 
+use anstyle::Style;
+use comfy_table::{ContentArrangement, Table, presets};
+use serde_json::{Value, json};
+
+use super::options::Listing;
 use super::{Console, Outcome};
-use crate::diagnostic::Diagnostic;
+use crate::check::Rule;
+use crate::check::rules::{self, Topic};
+use crate::diagnostic::{Diagnostic, suggest, words};
 
+pub const BOLD: Style = Style::new().bold();
+
+/// List the rules, or explain one
 #[derive(clap::Args)]
-#[command(hide = true)]
-pub struct Arguments {}
+#[command(after_help = "Example:\n  tfsession rules no-such-pool")]
+pub struct Arguments {
+    /// The rule, as a diagnostic or `allow` names it [default: list them all]
+    name: Option<String>,
 
-pub fn run(_: Arguments, _: &Console) -> Outcome {
-    Err(Diagnostic::error("usage", "`rules` is not built yet").into())
+    /// The form to print
+    #[arg(long, default_value = "human")]
+    format: Listing,
+}
+
+pub fn run(Arguments { name, format }: Arguments, console: &Console) -> Outcome {
+    let mut all =
+        rules::topics().flat_map(|topic| topic.rules.iter().map(move |rule| (topic, rule)));
+    let Some(name) = name else {
+        return match format {
+            Listing::Human => console.print(&list()),
+            Listing::Json => console.print_json(&all.map(to_json).collect::<Vec<_>>()),
+        };
+    };
+    let (topic, rule) = all.find(|(_, rule)| rule.name == name).ok_or_else(|| unknown(&name))?;
+    match format {
+        Listing::Human => console.print(&explain(rule)),
+        Listing::Json => console.print_json(&to_json((topic, rule))),
+    }
+}
+
+fn unknown(name: &str) -> Diagnostic {
+    let names = || rules::all().map(|rule| rule.name);
+    let alike: Vec<_> = match suggest::nearest(name, names()) {
+        Some(meant) => vec![meant],
+        None => names().filter(|other| other.contains(name)).collect(),
+    };
+    let error =
+        Diagnostic::error("unknown-rule", format!("there is no rule `{}`", words::clipped(name)));
+    error.help(if alike.is_empty() {
+        "`tfsession rules` lists them; a mistake of syntax, names or types is no rule".to_owned()
+    } else {
+        format!("did you mean {}?", words::names(alike, "or"))
+    })
+}
+
+fn to_json((topic, rule): (&Topic, &Rule)) -> Value {
+    json!({
+        "name": rule.name,
+        "topic": topic.title,
+        "severity": rule.severity.name(),
+        "summary": rule.summary,
+        "why": rule.why,
+        "bad": rule.bad,
+        "good": rule.good,
+    })
+}
+
+fn list() -> String {
+    let width = rules::all().map(|rule| rule.name.len()).max().unwrap_or(0);
+    let row = |rule: &Rule| {
+        format!("  {:width$}  {:7}  {}\n", rule.name, rule.severity.name(), rule.summary)
+    };
+    let section = |topic: &Topic| {
+        format!(
+            "{BOLD}{}{BOLD:#}\n{}\n",
+            topic.title,
+            topic.rules.iter().map(row).collect::<String>()
+        )
+    };
+    let sections: String = rules::topics().map(section).collect();
+    format!(
+        "{sections}`tfsession rules NAME` explains one, and `allow = [\"NAME\"]` silences it in a profile.\n"
+    )
+}
+
+fn explain(rule: &Rule) -> String {
+    let example = |title: &str, lines: &str| {
+        let lines: String = lines.lines().map(|line| format!("  {line}\n")).collect();
+        format!("{BOLD}{title}{BOLD:#}\n{lines}")
+    };
+    let Rule { name, summary, .. } = rule;
+    format!(
+        "{BOLD}{name}{BOLD:#} ({}): {summary}\n\n{}\n{}\n{}\nTo silence it in a profile: `allow = [\"{name}\"]`\n",
+        rule.severity.name(),
+        paragraph("", rule.why),
+        example("Flagged", rule.bad),
+        example("Clean", rule.good),
+    )
+}
+
+/// Text wrapped to fit 100 columns, with `margin` before each line.
+pub fn paragraph(margin: &str, text: &str) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_width(100 - margin.chars().count() as u16).add_row([text]);
+    table.lines().map(|line| format!("{margin}{}\n", line.trim())).collect()
 }

@@ -1,1 +1,0 @@
-//! The field reference: what each field is, and what leaving it out does.
