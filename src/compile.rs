@@ -43,6 +43,8 @@ pub enum Profiles {
     /// The file's only one that is not abstract.
     Only,
     Named(Vec<String>),
+    /// Abstract ones too, for an editor that shows what their expressions come to.
+    Exactly(Vec<ProfileId>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -29,8 +29,7 @@ pub struct Explanation {
 
 #[derive(Debug, Serialize)]
 pub struct Definition {
-    /// `sets`, `appends`, `overridden` or `skipped`, which means that its guard is false.
-    pub role: &'static str,
+    pub role: Part,
     pub file: String,
     pub line: usize,
     /// `None` in a file's `[vars]`.
@@ -217,11 +216,10 @@ impl<'a> Explainer<'a> {
         };
         let source = &self.sources[considered.key.file];
         Definition {
-            role: match considered.part {
-                _ if considered.guard.is_some_and(guard_is_false) => "skipped",
-                Part::Sets => "sets",
-                Part::Appends => "appends",
-                Part::Overridden | Part::GuardIsFalse => "overridden",
+            role: if considered.guard.is_some_and(guard_is_false) {
+                Part::Skipped
+            } else {
+                considered.part
             },
             file: source.path.display().to_string(),
             line: source.line_of(considered.key.start as usize),

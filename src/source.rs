@@ -56,6 +56,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn new(path: &Path, text: String) -> Self {
+        Self { path: path.to_owned(), text, line_starts: OnceLock::new() }
+    }
+
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let later = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
@@ -93,7 +97,7 @@ impl Sources {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        self.0.push(Source { path: path.to_owned(), text, line_starts: OnceLock::new() });
+        self.0.push(Source::new(path, text));
         FileId(self.0.len() as u32 - 1)
     }
 

@@ -68,7 +68,7 @@ impl Binder<'_> {
             ExprKind::Unary(operator, operand) => {
                 TermKind::Unary(operator, Box::new(self.term(*operand)))
             }
-            ExprKind::Binary(operator, _, sides) => {
+            ExprKind::Binary(operator, sides) => {
                 TermKind::Binary(operator, Box::new(sides.map(|side| self.term(side))))
             }
             ExprKind::If(parts) => TermKind::If(Box::new(parts.map(|part| self.term(part)))),

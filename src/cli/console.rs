@@ -77,7 +77,7 @@ impl Console {
 
     pub fn print_json(&self, value: &impl serde::Serialize) -> Outcome {
         let json = serde_json::to_string_pretty(value).expect("our results have string keys");
-        self.write(format!("{json}\n").as_bytes())
+        self.write(render::json_line(&json).as_bytes())
     }
 
     /// Prints a line of progress or summary, unless standard error is to hold nothing but JSON.

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use anstyle::Style;
 
 use super::options::{Listing, OneMachine, OneProfile};
-use super::{Console, Failure, Outcome, inputs};
+use super::{Console, Failure, Outcome};
 use crate::compile::{self, Request};
 use crate::diagnostic::{Diagnostic, suggest, words};
+use crate::evaluate::trace::Part;
 use crate::explain::{Explainer, Explanation};
 use crate::message::locate;
-use crate::system::System;
+use crate::system::{System, search};
 
 /// Show where each of a profile's values came from
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub fn run(
     console: &Console,
 ) -> Outcome {
     // FILE may be left out before KEY.
-    let is_key = |first: &mut PathBuf| !inputs::is_source(first) && first.components().count() == 1;
+    let is_key = |first: &mut PathBuf| !search::is_source(first) && first.components().count() == 1;
     if key.is_none() {
         key = profile.file.take_if(is_key).map(|key| key.to_string_lossy().into_owned());
     }
@@ -95,17 +96,12 @@ fn below(
 fn paragraph(setting: &Explanation) -> String {
     let mut lines = Vec::new();
     for definition in &setting.definitions {
-        let verb = match definition.role {
-            "sets" => "set by",
-            "appends" => "adds",
-            "skipped" => "skips",
-            _ => "overrides",
-        };
+        let verb = definition.role.verb();
         let owner = definition
             .profile
             .as_ref()
             .map_or("[vars]".to_owned(), |name| format!("profile `{name}`"));
-        let verdict = if definition.role == "skipped" { "false" } else { "true" };
+        let verdict = if definition.role == Part::Skipped { "false" } else { "true" };
         let guard =
             definition.guard.as_ref().map(|guard| format!(", where `{guard}` is {verdict}"));
         let (file, line) = (&definition.file, definition.line);

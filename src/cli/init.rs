@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Console, Outcome, inputs};
+use super::{Console, Outcome};
 use crate::diagnostic::Diagnostic;
-use crate::system::atomic;
+use crate::system::{atomic, search};
 
 const STARTER: &str = include_str!("starter.tfsession");
 
@@ -19,7 +19,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { file }: Arguments, console: &Console) -> Outcome {
     let file = if file.is_dir() { file.join("sessions.tfsession") } else { file };
-    if !inputs::is_source(&file) {
+    if !search::is_source(&file) {
         let error = Diagnostic::error(
             "no-source",
             format!("`{}` does not end in `.tfsession`", file.display()),

@@ -1,14 +1,11 @@
 //! Finds the sources that a command line means.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, words};
+use crate::system::search::{self, is_source};
 use crate::world;
-
-pub fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "tfsession")
-}
 
 /// The file given, or else the only source in the current folder.
 pub fn one(file: Option<PathBuf>) -> Result<PathBuf, Diagnostic> {
@@ -59,13 +56,10 @@ pub fn many(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
             continue;
         }
         let before = files.len();
-        for entry in walk(path) {
-            let entry = entry
-                .map_err(|error| unreadable(&format!("`{}`: {error}", path.display())))?
-                .into_path();
-            if is_source(&entry) && entry.is_file() {
-                files.push(entry.strip_prefix(".").unwrap_or(&entry).to_owned());
-            }
+        for found in search::sources_below(path) {
+            let found =
+                found.map_err(|error| unreadable(&format!("`{}`: {error}", path.display())))?;
+            files.push(found.strip_prefix(".").unwrap_or(&found).to_owned());
         }
         if files.len() == before {
             let error = Diagnostic::error(
@@ -83,16 +77,6 @@ pub fn many(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
             .retain(|file| seen.insert(std::path::absolute(file).unwrap_or_else(|_| file.clone())));
     }
     Ok(files)
-}
-
-/// What is below a folder, in order of name, without what is hidden or ignored.
-pub fn walk(folder: &Path) -> ignore::Walk {
-    // A user's own global ignores would make a build differ from CI's.
-    ignore::WalkBuilder::new(folder)
-        .require_git(false)
-        .git_global(false)
-        .sort_by_file_name(Ord::cmp)
-        .build()
 }
 
 fn unreadable(what: &str) -> Diagnostic {

@@ -16,6 +16,7 @@ mod fmt;
 mod import;
 mod init;
 mod inputs;
+mod lsp;
 mod model;
 mod options;
 mod outputs;
@@ -77,6 +78,7 @@ enum Command {
     Model(model::Arguments),
     Fmt(fmt::Arguments),
     Init(init::Arguments),
+    Lsp(lsp::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -99,6 +101,7 @@ pub fn main() -> ExitCode {
         Command::Model(arguments) => model::run(arguments, console),
         Command::Fmt(arguments) => fmt::run(arguments, console),
         Command::Init(arguments) => init::run(arguments, console),
+        Command::Lsp(arguments) => lsp::run(arguments),
         Command::Completions(arguments) => completions::run(arguments, console),
     };
     console.conclude(outcome)

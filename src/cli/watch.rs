@@ -9,9 +9,9 @@ use super::{Console, Outcome, inputs};
 use crate::diagnostic::{Diagnostic, words};
 use crate::emit::Message;
 use crate::source::Sources;
-use crate::system::System;
 use crate::system::recording::{Reads, Recording};
 use crate::system::watcher::{Stopped, Watcher};
+use crate::system::{System, search};
 
 /// Build, and again whenever a source, an import or a machine file changes
 #[derive(clap::Args)]
@@ -136,14 +136,10 @@ impl Built {
     ) -> notify::Result<Result<(), Stopped>> {
         let paths = &build.profiles.paths;
         loop {
-            let entries = paths
+            let folders = paths
                 .iter()
                 .filter(|path| path.is_dir())
-                .flat_map(|folder| inputs::walk(folder))
-                .flatten();
-            let folders = entries
-                .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()))
-                .map(ignore::DirEntry::into_path);
+                .flat_map(|folder| search::folders_below(folder));
             watcher
                 .subscribe(self.reads.paths().chain(paths.iter().map(PathBuf::as_path)), folders)?;
             // Looking after subscribing leaves no moment in which a change could be missed.

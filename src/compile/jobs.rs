@@ -25,10 +25,7 @@ pub(super) fn select(
     report: &mut Report<'_>,
 ) -> Vec<ProfileId> {
     let Some(root) = program.root else { return Vec::new() };
-    let is_own = |&id: &ProfileId| {
-        program.profiles[id].name.span.file == root && !program.profiles[id].is_abstract
-    };
-    let own: Vec<ProfileId> = (0..program.profiles.len()).filter(is_own).collect();
+    let own: Vec<ProfileId> = program.own_profiles().collect();
     let names = || own.iter().map(|&id| &*program.profiles[id].name.text);
     let file = sources[root].path.display();
     let mut refuse = |error: Diagnostic| {
@@ -42,6 +39,7 @@ pub(super) fn select(
     }
     match &request.profiles {
         Profiles::All => own,
+        Profiles::Exactly(profiles) => profiles.clone(),
         Profiles::Only if own.len() == 1 => own,
         Profiles::Only if own.is_empty() => {
             let error =

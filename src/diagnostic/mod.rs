@@ -100,6 +100,17 @@ impl Diagnostic {
         self.help(format!("did you mean `{replacement}`?")).fix(span, replacement)
     }
 
+    /// The help, and the profiles that it arose in.
+    pub fn advice(&self) -> Option<String> {
+        let profiles = (!self.arises_in.is_empty())
+            .then(|| format!("(in {})", words::list(&self.arises_in, "and")));
+        self.help
+            .iter()
+            .cloned()
+            .chain(profiles)
+            .reduce(|help, profiles| format!("{help}\n{profiles}"))
+    }
+
     /// Where the main label is.
     pub fn span(&self) -> Option<Span> {
         self.labels.first().map(|label| label.span)

@@ -113,7 +113,7 @@ impl<'p> Evaluator<'p> {
             let formula = definition.tree.formula();
             if self.record.trace.is_some() {
                 parts.push(match formula {
-                    _ if !applies => Part::GuardIsFalse,
+                    _ if !applies => Part::Skipped,
                     Some(Formula { appends: true, .. }) => Part::Appends,
                     _ => Part::Sets,
                 });

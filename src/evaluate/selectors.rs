@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::trace::Input;
 use super::{Evaluator, Outcome, functions, operators};
 use crate::diagnostic::{Diagnostic, words};
-use crate::machine::{Attribute, Gpu};
+use crate::machine::{Attribute, Gpu, driver_failure};
 use crate::program::{Selector, Term, signature};
 use crate::source::Span;
 use crate::syntax::ast::Binary;
@@ -24,11 +24,7 @@ pub(super) fn narrowed(
 impl<'p> Evaluator<'p> {
     pub(super) fn gpus(&mut self, span: Span) -> Outcome<&'p [Gpu]> {
         self.depend(Input::Gpus);
-        Ok(self.machine.gpus().map_err(|cause| {
-            Diagnostic::error("gpu-driver", format!("cannot list the GPUs: {cause}"))
-                .at(span, "needs them")
-                .help("`tfsession doctor` looks for the cause")
-        })?)
+        Ok(self.machine.gpus().map_err(|cause| driver_failure(cause).at(span, "needs them"))?)
     }
 
     pub(super) fn all_gpus(&mut self, span: Span) -> Outcome<Arc<Selection>> {

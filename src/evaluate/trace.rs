@@ -39,12 +39,26 @@ pub struct Considered {
 }
 
 /// The part that a definition played.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Part {
     Sets,
     Appends,
     Overridden,
-    GuardIsFalse,
+    /// Its guard is false.
+    Skipped,
+}
+
+impl Part {
+    /// What the final value does with the definition.
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Sets => "set by",
+            Self::Appends => "adds",
+            Self::Overridden => "overrides",
+            Self::Skipped => "skips",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

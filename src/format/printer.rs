@@ -138,7 +138,7 @@ impl<'a> Printer<'a> {
                 )?;
                 self.expr(operand)
             }
-            ExprKind::Binary(operator, _, sides) => {
+            ExprKind::Binary(operator, sides) => {
                 self.expr(&sides[0])?;
                 self.mark(" ", operator.symbol(), " ")?;
                 self.expr(&sides[1])

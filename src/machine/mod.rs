@@ -10,6 +10,8 @@ pub use attribute::Attribute;
 pub use fact::{Fact, FactValue};
 pub use gpu::{Capability, Gpu};
 
+use crate::diagnostic::Diagnostic;
+
 /// A machine as one process sees it. Each answer is found when first asked for, and then kept.
 pub trait Machine: Send + Sync {
     /// The machine file's name without its extension, or `None` for the live machine.
@@ -23,6 +25,12 @@ pub trait Machine: Send + Sync {
 
     /// Whether there could be a GPU, found without loading a driver. False means certainly none.
     fn may_have_gpus(&self) -> bool;
+}
+
+/// The error for what [`Machine::gpus`] says went wrong.
+pub fn driver_failure(cause: &str) -> Diagnostic {
+    Diagnostic::error("gpu-driver", format!("cannot list the GPUs: {cause}"))
+        .help("`tfsession doctor` looks for the cause")
 }
 
 impl dyn Machine + '_ {

@@ -91,6 +91,16 @@ impl Consumer {
     pub fn name(self) -> &'static str {
         ["session", "serving", "remote", "server", "eager"][self as usize]
     }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Session => "A session in this process, through any binding.",
+            Self::Serving => "TF Serving.",
+            Self::Remote => "A session whose target is `grpc://`.",
+            Self::Server => "A server's `default_session_config`.",
+            Self::Eager => "An eager context, as in Keras.",
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -132,6 +142,13 @@ pub struct Formula {
 impl Program {
     pub fn profile_named(&self, name: &str) -> Option<ProfileId> {
         self.profiles.iter().position(|profile| &*profile.name.text == name)
+    }
+
+    /// The profiles of the file itself that are not abstract.
+    pub fn own_profiles(&self) -> impl Iterator<Item = ProfileId> {
+        let is_own =
+            |profile: &Profile| Some(profile.name.span.file) == self.root && !profile.is_abstract;
+        (0..self.profiles.len()).filter(move |&id| is_own(&self.profiles[id]))
     }
 
     /// Every definition of a variable, with the profile that holds it unless it is in `[vars]`.

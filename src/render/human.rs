@@ -42,17 +42,7 @@ impl miette::Diagnostic for Report<'_> {
     }
 
     fn help<'a>(&'a self) -> Option<Box<dyn fmt::Display + 'a>> {
-        let profiles = &self.diagnostic.arises_in;
-        let arises_in =
-            (!profiles.is_empty()).then(|| format!("(in {})", words::list(profiles, "and")));
-        let lines: Vec<_> = self
-            .diagnostic
-            .help
-            .iter()
-            .chain(&arises_in)
-            .map(|line| words::printable(line))
-            .collect();
-        (!lines.is_empty()).then(|| Box::new(lines.join("\n")) as _)
+        Some(Box::new(words::printable(&self.diagnostic.advice()?)))
     }
 
     fn source_code(&self) -> Option<&dyn miette::SourceCode> {

@@ -54,8 +54,7 @@ pub enum ExprKind<'a> {
     Table(Vec<Entry<'a>>),
     Group(Box<Expr<'a>>),
     Unary(Unary, Box<Expr<'a>>),
-    /// The span is the operator's.
-    Binary(Binary, Span, Box<[Expr<'a>; 2]>),
+    Binary(Binary, Box<[Expr<'a>; 2]>),
     /// The condition and the two branches.
     If(Box<[Expr<'a>; 3]>),
     Member(Box<Expr<'a>>, Key<'a>),
@@ -63,6 +62,25 @@ pub enum ExprKind<'a> {
     Index(Box<[Expr<'a>; 2]>),
     /// A mistake that has been reported.
     Error,
+}
+
+impl Expr<'_> {
+    /// The expressions directly inside this one, unless it is a table.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (first, rest): (Option<&Self>, &[Self]) = match &self.kind {
+            ExprKind::Group(inner) | ExprKind::Unary(_, inner) | ExprKind::Member(inner, _) => {
+                (Some(inner), &[])
+            }
+            ExprKind::Call(callee, arguments) => (Some(callee), arguments),
+            ExprKind::List(items) => (None, items),
+            ExprKind::Binary(_, sides) | ExprKind::Index(sides) => (None, &sides[..]),
+            ExprKind::If(parts) => (None, &parts[..]),
+            ExprKind::Literal(_) | ExprKind::Name(_) | ExprKind::Table(_) | ExprKind::Error => {
+                (None, &[])
+            }
+        };
+        first.into_iter().chain(rest)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
             row.next();
             let right = self.operation(row, operator.precedence())?;
             let span = left.span.to(right.span);
-            left = Expr { kind: ExprKind::Binary(operator, at, Box::new([left, right])), span };
+            left = Expr { kind: ExprKind::Binary(operator, Box::new([left, right])), span };
         }
         Some(left)
     }

@@ -3,6 +3,7 @@
 pub mod atomic;
 pub mod hardware;
 pub mod recording;
+pub mod search;
 pub mod watcher;
 
 use std::ffi::OsString;

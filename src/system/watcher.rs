@@ -137,7 +137,7 @@ impl Watcher {
         };
         let is_ours = |path: &&PathBuf| {
             self.files.contains(*path)
-                || path.extension().is_some_and(|extension| extension == "tfsession")
+                || super::search::is_source(path)
                 || path.ends_with(".gitignore")
         };
         let ours = event.paths.iter().find(is_ours);

@@ -9,6 +9,7 @@ use super::options::OneMachine;
 use super::{Console, Failure, Outcome};
 use crate::compile::MachineChoice;
 use crate::diagnostic::{Diagnostic, words};
+use crate::machine::driver_failure;
 use crate::machine::{Gpu, Machine, write};
 use crate::program::{DeviceName, Target};
 use crate::source::{Sources, Span};
@@ -63,11 +64,6 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         (Format::Human, None) => host::describe(machine, live) + "\n" + &gpus::all(&gpus, live),
     };
     console.print(&words::printable(&text))
-}
-
-fn driver_failure(cause: &str) -> Diagnostic {
-    Diagnostic::error("gpu-driver", format!("cannot list the GPUs: {cause}"))
-        .help("`tfsession doctor` looks for the cause")
 }
 
 fn select<'m>(

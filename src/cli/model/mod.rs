@@ -45,21 +45,8 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     };
     match arguments.format {
         Listing::Human => console.print(&text::report(&report)),
-        Listing::Json => console.write(json(&report).as_bytes()),
+        Listing::Json => console.print_json(&report),
     }
-}
-
-/// JSON lets DEL and the C1 controls through, and some terminals obey those.
-fn json(report: &Report<'_>) -> String {
-    let mut safe = String::new();
-    let text = serde_json::to_string_pretty(report).expect("a report has string keys");
-    for character in text.chars() {
-        match character {
-            '\u{7f}'..='\u{9f}' => safe += &format!("\\u{:04x}", u32::from(character)),
-            _ => safe.push(character),
-        }
-    }
-    safe + "\n"
 }
 
 #[derive(clap::Args)]

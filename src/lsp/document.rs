@@ -1,0 +1,92 @@
+//! The requests that concern one document alone: hover, inlay hints, symbols and formatting.
+
+use gen_lsp_types::{self as types, DocumentSymbol, Hover, InlayHint, MarkupContent, TextEdit};
+
+use super::workspace::Workspace;
+use super::{Reply, positions};
+use crate::ide::outline::{self, Role};
+use crate::source::Source;
+use crate::{format, ide};
+
+pub fn markdown(value: String) -> MarkupContent {
+    MarkupContent { kind: types::MarkupKind::Markdown, value }
+}
+
+pub fn hover(
+    workspace: &Workspace,
+    params: types::TextDocumentPositionParams,
+) -> Reply<Option<Hover>> {
+    let document = workspace.document(&params.text_document.uri)?;
+    let offset = positions::offset(document.source, params.position);
+    let found = ide::hover::at(workspace.load(&document.path), offset, &workspace.buffers);
+    Ok(found.map(|(word, text)| Hover {
+        contents: types::Contents::MarkupContent(markdown(text)),
+        range: Some(positions::range(document.source, word)),
+    }))
+}
+
+pub fn inlay_hints(workspace: &Workspace, params: types::InlayHintParams) -> Reply<Vec<InlayHint>> {
+    let document = workspace.document(&params.text_document.uri)?;
+    let hints = ide::hints::within(
+        workspace.load(&document.path),
+        positions::bytes(document.source, params.range),
+        &workspace.buffers,
+    );
+    let hint = |(offset, label)| InlayHint {
+        position: positions::position(document.source, offset),
+        label: types::Label::String(label),
+        padding_left: Some(true),
+        padding_right: None,
+        kind: None,
+        text_edits: None,
+        tooltip: None,
+        data: None,
+    };
+    Ok(hints.into_iter().map(hint).collect())
+}
+
+pub fn symbols(
+    workspace: &Workspace,
+    params: types::DocumentSymbolParams,
+) -> Reply<Vec<DocumentSymbol>> {
+    let document = workspace.document(&params.text_document.uri)?;
+    Ok(convert(outline::of(&document.source.text, document.file), document.source))
+}
+
+#[allow(deprecated, reason = "the type has no default, so its `deprecated` member must be named")]
+fn convert(items: Vec<outline::Item>, source: &Source) -> Vec<DocumentSymbol> {
+    let symbol = |item: outline::Item| DocumentSymbol {
+        name: item.name,
+        detail: item.detail,
+        kind: match item.role {
+            Role::Section => types::SymbolKind::Class,
+            Role::Setting => types::SymbolKind::Field,
+            Role::Variable => types::SymbolKind::Variable,
+        },
+        range: positions::range(source, item.whole.range()),
+        selection_range: positions::range(source, item.heading.range()),
+        children: Some(convert(item.children, source)),
+        tags: None,
+        deprecated: None,
+    };
+    items.into_iter().map(symbol).collect()
+}
+
+/// A text with syntax errors is left alone.
+pub fn format(
+    workspace: &Workspace,
+    params: types::DocumentFormattingParams,
+) -> Reply<Vec<TextEdit>> {
+    let document = workspace.document(&params.text_document.uri)?;
+    let source = document.source;
+    let changed = format::format_source(&source.text, document.file)
+        .ok()
+        .filter(|formatted| *formatted != source.text);
+    Ok(changed
+        .map(|new_text| TextEdit {
+            range: positions::range(source, 0..source.text.len()),
+            new_text,
+        })
+        .into_iter()
+        .collect())
+}
