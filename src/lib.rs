@@ -39,3 +39,5 @@ pub mod system;
 pub mod units;
 pub mod value;
 pub mod world;
+
+pub use api::{Error, Loader, Profile};

@@ -29,7 +29,7 @@ fn fields(message: &Node, depth: usize, out: &mut String) {
     }
 }
 
-fn line(name: &str, node: &Node, depth: usize, out: &mut String) {
+pub(super) fn line(name: &str, node: &Node, depth: usize, out: &mut String) {
     let value = match &node.content {
         Content::Table(_) => return block(name, depth, out, |out| fields(node, depth + 1, out)),
         Content::Text(text) => quoted(text.as_bytes()),
