@@ -1,12 +1,80 @@
 //! `tfsession import`
 
-use super::{Console, Outcome};
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use super::options::OneMachine;
+use super::{Console, Failure, Outcome};
 use crate::diagnostic::Diagnostic;
+use crate::emit::Message;
+use crate::import::{self, Form, Input};
+use crate::source::Sources;
+use crate::system::System;
+use crate::world::{self, World};
+use crate::{limits, syntax};
 
+/// Turn an existing config into a profile
 #[derive(clap::Args)]
-#[command(hide = true)]
-pub struct Arguments {}
+#[command(
+    after_help = "Example:\n  echo '{0x32, 0x2, 0x20, 0x1}' | tfsession import --name serve >> sessions.tfsession"
+)]
+pub struct Arguments {
+    /// A file, or `-` for standard input
+    #[arg(default_value = "-")]
+    input: PathBuf,
 
-pub fn run(_: Arguments, _: &Console) -> Outcome {
-    Err(Diagnostic::error("usage", "`import` is not built yet").into())
+    /// The input's form [default: told from its extension, or else its content]
+    #[arg(long, value_name = "FORM")]
+    from: Option<Form>,
+
+    /// The input is a RunOptions, not a ConfigProto
+    #[arg(long)]
+    run: bool,
+
+    /// The profile's name
+    #[arg(long, default_value = "imported", value_parser = profile_name)]
+    name: String,
+
+    #[command(flatten)]
+    machine: OneMachine,
+}
+
+pub fn run(arguments: Arguments, console: &Console) -> Outcome {
+    let world = System::default();
+    let (path, bytes) = match arguments.input.as_path() {
+        dash if dash == "-" => (Path::new("<stdin>"), standard_input(console)),
+        path => (path, world.read(path)),
+    };
+    let bytes = bytes.map_err(|error| {
+        let message = format!("cannot read `{}`: {}", path.display(), world::cause(&error));
+        Diagnostic::error("unreadable-file", message)
+            .help("give a file, or pipe the config in: `echo 32022001 | tfsession import`")
+    })?;
+    let message = if arguments.run { Message::Run } else { Message::Config };
+    let mut sources = Sources::default();
+    let input = Input { path, bytes: &bytes, world: &world };
+    let found = match import::read(&input, arguments.from, message, &mut sources) {
+        Ok(found) => found,
+        Err(errors) => return console.report(&errors, &sources).and(Err(Failure::Reported)),
+    };
+    let read_cleanly = console.report(&found.warnings, &sources);
+    let profile = found.into_profile(&arguments.name, arguments.machine.machine, &world)?;
+    let obeys_rules = console.report(&profile.findings, &profile.sources);
+    console.write(profile.text.as_bytes())?;
+    // The import has succeeded even where the config is a bad one.
+    if console.deny_warnings { read_cleanly.and(obeys_rules) } else { Ok(()) }
+}
+
+fn standard_input(console: &Console) -> io::Result<Vec<u8>> {
+    if io::stdin().is_terminal() {
+        console.note("paste the config, then press Ctrl-D");
+    }
+    let mut bytes = Vec::new();
+    io::stdin().take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn profile_name(name: &str) -> Result<String, &'static str> {
+    let allowed = syntax::is_bare_key(name).then(|| name.to_owned());
+    allowed.ok_or("a profile's name is letters, digits, `-` and `_`")
 }

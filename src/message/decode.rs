@@ -49,9 +49,15 @@ pub fn from_message(
     if let Some(unknown) = message.unknown_fields().next() {
         return Err(Unreadable::UnknownField { within: ty, number: unknown.number() });
     }
-    let entries = message.fields().map(|(field, value)| {
-        let field = ty.field(field.name()).expect("the tables come from the same files");
-        Ok((Key::Field(field), node(Place::of(field), value)?))
+    let entries = ty.fields.iter().filter_map(|field| {
+        let value = message.get_field_by_number(field.number)?;
+        // `prost-reflect` takes -0.0 for an absent field, and protobuf does not.
+        let is_set = match *value {
+            Value::F32(number) if number.is_sign_negative() => true,
+            Value::F64(number) if number.is_sign_negative() => true,
+            _ => message.has_field_by_number(field.number),
+        };
+        is_set.then(|| Ok((Key::Field(field), node(Place::of(field), &value)?)))
     });
     Ok(Node { content: table(entries)?, origin: None })
 }

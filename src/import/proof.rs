@@ -1,0 +1,54 @@
+//! Compiles the profile that was written, to see that it gives the message that was read.
+
+use std::path::PathBuf;
+
+use super::{Found, Input, profile};
+use crate::check::{self, Checked};
+use crate::compile::{self, Analysis, MachineChoice, Request};
+use crate::diagnostic::Diagnostic;
+use crate::source::Sources;
+use crate::world::World;
+
+/// A profile that is known to hold the imported message.
+pub struct Proven {
+    pub text: String,
+    /// What the rules find, with labels in `text`.
+    pub findings: Vec<Diagnostic>,
+    pub sources: Sources,
+}
+
+pub fn prove(
+    found: &Found,
+    name: &str,
+    machine: MachineChoice,
+    world: &dyn World,
+) -> Result<Proven, Diagnostic> {
+    let path = PathBuf::from(format!("{name}.tfsession"));
+    let request = Request { machines: vec![machine], ..Request::default() };
+    let compile = |text: &str| {
+        compile::compile(&Input { path: &path, bytes: text.as_bytes(), world }, &path, &request)
+    };
+    let text = profile::write(found, name, &[]);
+    let analysis = compile(&text);
+    if analysis.has_errors() {
+        // A config that breaks a rule yields no message until the rule is silenced.
+        let rules: Vec<_> = check::rules::all().map(|rule| rule.name).collect();
+        compare(found, &compile(&profile::write(found, name, &rules)))?;
+    } else {
+        compare(found, &analysis)?;
+    }
+    Ok(Proven { text, findings: analysis.diagnostics, sources: analysis.sources })
+}
+
+fn compare(found: &Found, analysis: &Analysis<Checked>) -> Result<(), Diagnostic> {
+    // A limit of the language, or a bad `--machine`.
+    if let Some(error) = analysis.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+        let message = format!("the imported profile does not compile: {}", error.message);
+        return Err(Diagnostic::error(error.code, message));
+    }
+    match analysis.results.first().and_then(|result| result.product.as_ref()) {
+        Some(checked) if found.same_as(found.message.of(checked)) => Ok(()),
+        _ => Err(Diagnostic::error("not-imported", "the profile would not give the same message")
+            .help("this is a bug in tfsession: please report it, with the input")),
+    }
+}
