@@ -23,7 +23,7 @@ pub fn by_content(bytes: &[u8]) -> Vec<Form> {
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
         return vec![Form::Text];
     }
-    if bytes.iter().any(|byte| byte.is_ascii_control() && !b"\t\n\r".contains(byte)) {
+    if bytes.iter().any(|byte| *byte < b' ' && !b"\t\n\r".contains(byte)) {
         return vec![Form::Binary];
     }
     let text = String::from_utf8_lossy(bytes);

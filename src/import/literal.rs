@@ -38,6 +38,11 @@ pub fn item(input: Text<'_>, tokens: &[Token]) -> Option<i128> {
     }
 }
 
+/// Java's and Scala's bytes are signed.
+pub fn byte(number: i128) -> Option<u8> {
+    (-128..=255).contains(&number).then_some(number as u8)
+}
+
 fn without_casts<'a>(input: Text<'_>, tokens: &'a [Token], parts: &mut Vec<&'a Token>) {
     for token in tokens {
         match token.kind {

@@ -63,7 +63,7 @@ pub struct Input<'a> {
 /// A message that has been read.
 pub struct Found {
     message: Message,
-    tree: Node,
+    pub tree: Node,
     consumer: Consumer,
     pub warnings: Vec<Diagnostic>,
 }

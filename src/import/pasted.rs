@@ -94,7 +94,7 @@ fn bare(input: Text<'_>) -> Option<Result<Vec<Reading>, Diagnostic>> {
     if text.contains('\\') && !text.contains(['"', '\'', '{']) {
         return Some(Ok(vec![Reading::new("characters", literal::unescaped(text)?, span)]));
     }
-    let numbers = text.split_whitespace().map(|number| number.parse().ok());
+    let numbers = text.split_whitespace().map(|number| literal::byte(number.parse().ok()?));
     let decimal = numbers.collect::<Option<Vec<u8>>>().filter(|bytes| bytes.len() > 1);
     let readings = possible([("hex", hex(text)), ("decimal numbers", decimal)], span);
     if readings.is_empty() && text.trim_start_matches("0x").chars().all(|c| c.is_ascii_hexdigit()) {
@@ -146,10 +146,9 @@ fn list(input: Text<'_>, items: &[&[Token]], span: Span) -> Result<Reading, Diag
             let written = words::clipped(input.at(at));
             malformed(format!("`{written}`, at offset {offset}, {what}")).at(at, "not a byte")
         };
-        reading.bytes.push(match literal::item(input, item) {
-            // Java's and Scala's bytes are signed.
-            Some(number @ -128..=255) => number as u8,
-            Some(_) => {
+        reading.bytes.push(match literal::item(input, item).map(literal::byte) {
+            Some(Some(byte)) => byte,
+            Some(None) => {
                 return Err(refuse("does not fit in a byte")
                     .help("a number above 127 takes several bytes, seven bits to each: 300 is `0xac, 0x02`"));
             }

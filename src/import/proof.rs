@@ -6,6 +6,7 @@ use super::{Found, Input, profile};
 use crate::check::{self, Checked};
 use crate::compile::{self, Analysis, MachineChoice, Request};
 use crate::diagnostic::Diagnostic;
+use crate::format;
 use crate::source::Sources;
 use crate::world::World;
 
@@ -29,6 +30,8 @@ pub fn prove(
         compile::compile(&Input { path: &path, bytes: text.as_bytes(), world }, &path, &request)
     };
     let text = profile::write(found, name, &[]);
+    // Only a text past the language's limits is refused, and compiling it says which.
+    let text = format::format(&text).unwrap_or(text);
     let analysis = compile(&text);
     if analysis.has_errors() {
         // A config that breaks a rule yields no message until the rule is silenced.

@@ -33,6 +33,10 @@ pub fn find<'a>(
         Some(items) if items.len() > 1 => search.add_list(items, input.content()),
         _ => search.scan(tokens),
     }
+    // `new byte[0]`
+    if let (true, Some((0, span))) = (search.found.is_empty(), search.length) {
+        search.add_list(Vec::new(), span);
+    }
     let Search { mut found, edit, .. } = search;
     warnings.extend(edit.map(|span| {
         Diagnostic::warning("suspect-code", "the code changes an element, and that is not imported")
@@ -46,6 +50,8 @@ pub fn find<'a>(
     }
     if found.iter().any(|literal| literal.is_plain) {
         found.retain(|literal| literal.is_plain);
+    } else if !is_about_bytes(input, tokens) {
+        found.clear();
     }
     if let [first, second, ..] = &found[..] {
         return Err(Diagnostic::error("ambiguous-input", "the input holds more than one literal")
@@ -56,8 +62,18 @@ pub fn find<'a>(
     found.pop().ok_or_else(|| {
         malformed("there is no byte literal in the input")
             .at(input.content(), "no list of numbers, string or hex digits")
-            .help("give something like `{0x32, 0x2, 0x20, 0x1}`, `b\"2\\x02 \\x01\"` or `32022001`")
+            .help(if input.text.contains("ConfigProto") {
+"for code that builds a config, import what `print(config)` or `DebugString()` gives"
+} else { "give something like `{0x32, 0x2, 0x20, 0x1}`, `b\"2\\x02 \\x01\"` or `32022001`" })
     })
+}
+
+/// Any code has a `{}` or a `""` somewhere, and that must not pass for an empty config.
+fn is_about_bytes(input: Text<'_>, tokens: &[Token]) -> bool {
+    let code = input.text.to_lowercase();
+    let hints = ["byte", "char", "u8", "int8", "vec", "hex", "base64", "array"];
+    tokens.iter().all(|token| token.kind != Kind::Word)
+        || hints.iter().any(|hint| code.contains(hint))
 }
 
 struct Search<'t, 'a> {
@@ -91,6 +107,10 @@ impl<'a> Search<'_, 'a> {
                         }
                         _ => self.scan(&token.inside),
                     }
+                    rest
+                }
+                Kind::Mark(';') => {
+                    self.length.take_if(|(length, _)| *length != 0);
                     rest
                 }
                 _ => {
@@ -141,7 +161,7 @@ impl<'a> Search<'_, 'a> {
                     && !brackets.inside.iter().any(|token| self.is_type_name(token));
                 self.edit = self.edit.or(is_index.then_some(brackets.span));
             }
-            [end, ..] if end.is(';') || end.is(',') => {}
+            [comma, ..] if comma.is(',') => {}
             _ => self.length = literal::item(self.input, &brackets.inside).zip(Some(brackets.span)),
         }
     }

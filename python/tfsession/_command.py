@@ -1,0 +1,68 @@
+"""Runs the `tfsession` command that was installed with this package."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import subprocess
+from collections.abc import Mapping
+from importlib import metadata
+from typing import NamedTuple, SupportsFloat, Union
+
+Path = Union[str, "os.PathLike[str]"]
+Variables = Mapping[str, Union[str, bool, int, float]]
+
+
+class CompileError(Exception):
+    """A profile has errors. Its text is the command's report."""
+
+
+class Compiled(NamedTuple):
+    config: bytes
+    run: bytes
+    keys: list[str]
+    """The dotted keys that reach the two messages."""
+    zeros: list[str]
+    """Those that the profile sets to zero or false, which the messages leave out."""
+    environment: dict[str, str]
+    warnings: str
+
+
+def compile_profile(
+    profile: str | None, file: Path | None, variables: Variables | None, machine: Path | None
+) -> Compiled:
+    command = [_program(), "show", "--format=loader"]
+    if profile is not None:
+        command.append(f"--profile={profile}")
+    if machine is not None:
+        command.append(f"--machine={os.fspath(machine)}")
+    command += [f"--set={name}={_text(name, value)}" for name, value in (variables or {}).items()]
+    if file is not None:
+        command += ["--", os.fspath(file)]
+
+    done = subprocess.run(command, capture_output=True, check=False)
+    report = done.stderr.decode(errors="replace").rstrip()
+    if done.returncode != 0:
+        raise CompileError(f"\n{report}" if report else f"tfsession gave status {done.returncode}")
+    output = json.loads(done.stdout)
+    config, run = bytes.fromhex(output["config"]), bytes.fromhex(output["run"])
+    return Compiled(config, run, output["keys"], output["zeros"], output["environment"], report)
+
+
+def _text(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    # NumPy's numbers are neither `int` nor `float`.
+    if isinstance(value, (str, SupportsFloat)):
+        return str(value)
+    raise TypeError(f"variable {name!r} must be a string, number or boolean, not {value!r}")
+
+
+@functools.cache
+def _program() -> str:
+    """PATH may hold another version, or none where the environment was not activated."""
+    for file in metadata.files("tfsession") or []:
+        if file.name in ("tfsession", "tfsession.exe"):
+            return str(file.locate())
+    raise FileNotFoundError("the tfsession package was installed without its command")

@@ -1,0 +1,107 @@
+//! Bytes as people paste them, and the mistakes that hand-made bytes have.
+
+use super::{assert_refusals, import, imported, transcript};
+
+#[test]
+fn every_spelling_gives_the_same_bytes() {
+    for input in [
+        "10c80132022001",
+        "0x10C80132022001\n",
+        "10 c8 01 32\r\n02 20 01",
+        "10:c8:01:32:02:20:01",
+        "10-C8-01-32-02-20-01",
+        "0x10 0xc8 0x1 0x32 0x2 0x20 0x1",
+        "16 200 1 50 2 32 1",
+        "16 -56 1 50 2 32 1",
+        "16, 200, 1, 50, 2, 32, 1",
+        "-vf dnn_processing=model=m.pb:backend_configs=sess_config=0x10c80132022001:input=x",
+        r"\x10\xc8\x012\x02 \x01",
+        "uint8_t config[7] = {0x10, 0xc8, 0x1, 0x32, 0x2, 0x20, 0x1}; // it's {1, 2}\n\
+         TF_SetConfig(options, (void*)config, 7, status);\nprintf(\"%s\\n\", TF_Message(status));",
+        "#include <array>\nstd::array<std::uint8_t, 7> config = {{16, /* threads */ 200, 1, 50, 2, 32, 1}};",
+        "std::vector<uint8_t> c{0x10u, static_cast<std::uint8_t>(200), 01, 062, 0b10, ' ', '\\x01',};",
+        "#define CONFIG { 0x10, 0xc8, 0x01, \\\n 0x32, 0x02, 0x20, 0x01 }",
+        "unsigned char config_pb[] = {\n  0x10, 0xc8, 0x01, 0x32, 0x02, 0x20, 0x01\n};\nunsigned int config_pb_len = 7;",
+        r#"TF_SetConfig(options, "\020\310\001" "2\2 \1", 7, status);"#,
+        r#"std::string config("\x10\xc8\x01\x32\x02\x20\x01", 7);"#,
+        "opts := &tf.SessionOptions{Target: \"local\", Config: []byte{16, 200, 1, 50, 2, 32, 1}}",
+        "config := [...]byte{byte(16), 0xc8, 0o1, 50, 2, 32, 1}",
+        r#"[]byte("\x10\xc8\x01" + "2\x02 \x01")"#,
+        "[16 200 1 50 2 32 1]",
+        "const CONFIG: &'static [u8] = &[16u8, 0xc8_u8, 1 as u8, 50, 2, 32, 1];",
+        "let config: [u8; 7] = [16, 200, 1, 50, 2, 32, 1];\nlet mut o = SessionOptions::new();",
+        "options.set_config(&vec![16, 200, 1, 50, 2, 32, 1]).expect(\"a config\");",
+        "byte[] config = new byte[] {0x10, (byte) 0xC8, 1, 50, 2, 32, 1};",
+        "new Session(graph, new byte[]{16, -56, 1, 50, 2, 32, 1})",
+        "val config: Array[Byte] = Array[Byte](16, 200.toByte, 1, 50, 2, 32, 1)",
+        "Array(16, 200, 1, 50, 2, 32, 1).map(_.toByte)",
+        "byteArrayOf(0x10, 0xc8.toByte(), 1, 50, 2, 32, 1)",
+        "var config = new byte[7] { 16, unchecked((byte)-56), 1, 50, 2, 32, 1 };",
+        r">>> config.SerializeToString()
+b'\x10\xc8\x012\x02 \x01'",
+        r"bytearray(b'\x10\xc8\x012\x02 \x01')",
+        "['0x10', '0xc8', '0x1', '0x32', '0x2', '0x20', '0x1']",
+        r#"{"0x10", "0xc8", "0x1", "0x32", "0x2", "0x20", "0x1"}"#,
+        r"['\x10', '\xc8', '\x01', '2', '\x02', ' ', '\x01']",
+        "annotator.setConfigProtoBytes([16, 200, 1, 50, 2, 32, 1])  # 200 threads",
+        "bytes.fromhex('10c80132022001')",
+        "Base64.getDecoder().decode(\"EMgBMgIgAQ==\")",
+        "```c\n{0x10, 0xc8, 0x01, 0x32, 0x02, 0x20, 0x01}\n```",
+    ] {
+        assert_eq!(imported(input, "--from bytes"), "10c80132022001", "{input}");
+        let detected = import(input, "");
+        assert_eq!(detected.stdout, import(input, "--from bytes").stdout, "{input}");
+        assert!(!detected.stderr.contains("suspect-code"), "{input}");
+    }
+}
+
+#[test]
+fn an_empty_literal_is_an_empty_profile() {
+    for input in
+        ["{}", "[]", "&vec![]", "b''", "[]byte{}", "Array[Byte]()", "new byte[0]", "byte[] c = {};"]
+    {
+        assert_eq!(imported(input, "--from bytes"), "", "{input}");
+    }
+}
+
+#[test]
+fn bad_bytes_get_their_offset_and_likely_cause() {
+    assert_refusals(
+        "--from bytes",
+        &[
+            (
+                "{0x32, 0x2, 0x20, 0x1, 0, 0}",
+                "offset 4, 0x00 cannot start a field: it ends in zero padding",
+            ),
+            ("0x01200232", "reversed order, as early FFmpeg took them: import `32022001`"),
+            ("{0x10, 200}", "200 takes two, `0xc8, 0x01`"),
+            ("{0x10, 2, 0x28, 128, 0x32, 2, 0x20, 1}", "the number at offset 3"),
+            ("\"gpu_options { allow_growth: true }\"", "these bytes are text"),
+            ("{0x32, 0x9, 0x9}", "needs 9 bytes and has only 1"),
+            ("{0x10, 300}", "`300`, at offset 1, does not fit in a byte"),
+            ("{0x10, threads}", "`threads`, at offset 1, is not a constant"),
+            ("{0x10, 1 0x28, 1}", "is a comma missing?"),
+            ("{0x10,, 1}", "nothing at offset 1"),
+            ("0x3202201", "odd number of hex digits"),
+            ("a = [16, 2]\nb = [40, 2]", "more than one literal"),
+            (r#""\x10\q""#, "an escape that is not a byte"),
+            ("config.SerializeToString()", "no byte literal"),
+            ("func main() {}", "no byte literal"),
+            ("tf.ConfigProto(device_count={'GPU': 0})", "import what `print(config)`"),
+            ("session_inter_op_thread_pool {}", "use `--from text`"),
+        ],
+    );
+}
+
+#[test]
+fn the_byte_at_fault_is_labelled() {
+    snapshot!(transcript("main.c", "uint8_t config[] = {0x10, 200, 0x28, 2, 0x38, 0x1};"));
+}
+
+#[test]
+fn code_that_passes_other_bytes_than_its_literal_is_a_warning() {
+    snapshot!(transcript(
+        "main.c",
+        "uint8_t config[7] = {0x10, 0x1, 0x28, 0x1};\nconfig[1] = threads;"
+    ));
+}
