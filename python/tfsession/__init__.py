@@ -11,7 +11,7 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING, NamedTuple
 
-from ._command import CompileError, Compiled, compile_profile
+from ._command import Compiled, CompileError, compile_profile
 
 if TYPE_CHECKING:
     from tensorflow.core.protobuf.config_pb2 import ConfigProto, RunOptions

@@ -37,18 +37,18 @@ class Generator:
 
     def message(self, descriptor, depth=0):
         arms = [field for oneof in descriptor.oneofs for field in oneof.fields]
-        arm = self.random.choice([None, *arms])
+        arm = self.random.choice([arm for arm in arms if arm not in self.covered] or [None, *arms])
         fields = {}
         for field in descriptor.fields:
             is_new = field not in self.covered
             is_set = field == arm if field in arms else is_new or self.random.random() < 0.6
             if is_set and (depth < 7 or is_new or not field.message_type):
                 self.covered.add(field)
-                fields[field.name] = self.field(field, depth)
+                fields[field.name] = self.field(field, depth, least=int(is_new))
         return fields
 
-    def field(self, field, depth):
-        count = range(self.random.randrange(4))
+    def field(self, field, depth, least):
+        count = range(self.random.randrange(least, 4))
         if is_map(field):
             key, value = field.message_type.fields
             return {self.value(key, depth): self.value(value, depth) for _ in count}
@@ -141,7 +141,7 @@ def test_our_bytes_are_protocs(cases, descriptors):
     for message, stem in cases:
         command = ["protoc", f"--descriptor_set_in={descriptors}", "--deterministic_output"]
         command += [f"--encode={message.DESCRIPTOR.full_name}", message.DESCRIPTOR.file.name]
-        text = text_format.MessageToBytes(message)
+        text = text_format.MessageToBytes(message, as_utf8=False)
         theirs = subprocess.run(command, input=text, stdout=subprocess.PIPE, check=True).stdout
         assert written(stem, "pb") == theirs
         assert base64.b64decode(written(stem, "b64")) == theirs

@@ -51,6 +51,7 @@ def test_a_session_obeys_what_load_returns(python):
         """
         vars = { cpus = 1, trace = false }
         [profile.p]
+        allow = ["cpu-devices-are-not-cores"]
         device_count.CPU = vars.cpus
         run.trace_level = if vars.trace then FULL_TRACE else NO_TRACE
         [profile.warns]
@@ -77,6 +78,7 @@ def test_eager_code_obeys_apply(python):
     python(
         """
         [profile.p]
+        allow = ["cpu-devices-are-not-cores", "more-threads-than-cpus"]
         devices = "cpu"
         device_count.CPU = 2
         intra_op_parallelism_threads = 7
@@ -92,10 +94,12 @@ def test_eager_code_obeys_apply(python):
         import pathlib
         tfsession.apply("p")
         import tensorflow as tf
+        tasks = pathlib.Path("/proc/self/task")
+        before = set(tasks.glob("*/comm"))
         tf.function(tf.matmul)(tf.ones([9, 9]), tf.ones([9, 9]))
-        threads = [path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]
-        assert sum("Eig" in name for name in threads) == 7, threads
-        assert sum("Compute" in name for name in threads) == 5, threads
+        threads = [path.read_text() for path in set(tasks.glob("*/comm")) - before]
+        # The intra-op pool's threads keep the program's name.
+        assert (threads.count("python\\n"), threads.count("tf_Compute\\n")) == (7, 5), threads
         assert len(tf.config.list_logical_devices()) == 2
         with pytest.raises(Exception, match="GPU:0"), tf.device("GPU:0"):
             tf.add(1.0, 2.0)
