@@ -44,10 +44,10 @@ pub fn byte(number: i128) -> Option<u8> {
 }
 
 fn without_casts<'a>(input: Text<'_>, tokens: &'a [Token], parts: &mut Vec<&'a Token>) {
-    for token in tokens {
+    for (index, token) in tokens.iter().enumerate() {
         match token.kind {
             Kind::Group('(') => without_casts(input, &token.inside, parts),
-            Kind::Mark('.' | ':' | '<' | '>') => {}
+            Kind::Mark('.' | ':' | '<' | '>') if index > 0 => {}
             Kind::Word if CASTS.contains(&input.at(token.span)) => {}
             _ => parts.push(token),
         }

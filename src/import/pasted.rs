@@ -156,7 +156,7 @@ fn list(input: Text<'_>, items: &[&[Token]], span: Span) -> Result<Reading, Diag
                 return Err(refuse("is not one number").help("is a comma missing?"));
             }
             None => {
-                return Err(refuse("is not a constant")
+                return Err(refuse("is not a whole number")
                     .help("put a number in its place; the profile can then take it from a variable"));
             }
         });

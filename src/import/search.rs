@@ -6,6 +6,20 @@ use crate::diagnostic::Diagnostic;
 use crate::emit::Message;
 use crate::source::Span;
 
+/// In lower case, the ways in which code adds to an array or overwrites part of it.
+const EDITS: [&str; 10] = [
+    "+",
+    "append",
+    "arraycopy",
+    "concat",
+    "extend",
+    "extend_from_slice",
+    "insert",
+    "memcpy",
+    "push",
+    "push_back",
+];
+
 pub struct Literal<'a> {
     pub shape: Shape<'a>,
     pub span: Span,
@@ -39,9 +53,12 @@ pub fn find<'a>(
     }
     let Search { mut found, edit, .. } = search;
     warnings.extend(edit.map(|span| {
-        Diagnostic::warning("suspect-code", "the code changes an element, and that is not imported")
-            .at(span, "assigned here")
-            .help("set the field that it changes in the profile")
+        Diagnostic::warning(
+            "suspect-code",
+            "the code changes the bytes, and only the literal is imported",
+        )
+        .at(span, "changed here")
+        .help("make the same change in the profile")
     }));
     // The files that `build` writes hold both messages.
     let has = |message| found.iter().any(|literal| literal.named == Some(message));
@@ -82,7 +99,7 @@ struct Search<'t, 'a> {
     /// What has been said of the next literal.
     named: Option<Message>,
     length: Option<(i128, Span)>,
-    /// The first `config[3] = ...`.
+    /// The first `config[3] = ...`, `+ more` or `.append(...)`.
     edit: Option<Span>,
 }
 
@@ -179,7 +196,9 @@ impl<'a> Search<'_, 'a> {
 
     fn note_name(&mut self, token: &Token) {
         let name = self.input.at(token.span).to_lowercase();
-        if name.ends_with("run") || name.replace('_', "").ends_with("runoptions") {
+        if EDITS.contains(&&*name) {
+            self.edit.get_or_insert(token.span);
+        } else if name.ends_with("run") || name.replace('_', "").ends_with("runoptions") {
             self.named = Some(Message::Run);
         } else if name.ends_with("config") {
             self.named = Some(Message::Config);
@@ -195,7 +214,9 @@ impl<'a> Search<'_, 'a> {
     fn add_strings(&mut self, tokens: &'a [Token]) -> &'a [Token] {
         let joined = tokens.iter().take_while(|token| token.kind == Kind::Quoted || token.is('+'));
         let (parts, rest) = tokens.split_at(joined.count());
-        let span = parts[0].span.to(parts[parts.len() - 1].span);
+        let last = &parts[parts.len() - 1];
+        self.edit = self.edit.or(last.is('+').then_some(last.span));
+        let span = parts[0].span.to(last.span);
         let written = self.input.at(span);
         // `"%s\n"` is some other string in the same code.
         let has_code = written

@@ -157,6 +157,9 @@ impl<'a> Records<'a> {
 /// The number that `bytes` start with, and its length.
 fn varint(bytes: &[u8]) -> Option<(u64, usize)> {
     let length = bytes.iter().take(10).position(|&byte| byte < 0x80)? + 1;
+    if length == 10 && bytes[9] > 1 {
+        return None;
+    }
     let number =
         bytes[..length].iter().rev().fold(0, |high, byte| high << 7 | u64::from(byte & 0x7f));
     Some((number, length))

@@ -79,7 +79,9 @@ fn bad_bytes_get_their_offset_and_likely_cause() {
             ("\"gpu_options { allow_growth: true }\"", "these bytes are text"),
             ("{0x32, 0x9, 0x9}", "needs 9 bytes and has only 1"),
             ("{0x10, 300}", "`300`, at offset 1, does not fit in a byte"),
-            ("{0x10, threads}", "`threads`, at offset 1, is not a constant"),
+            ("{0x10, threads}", "`threads`, at offset 1, is not a whole number"),
+            ("{0x10, .5}", "is not a whole number"),
+            ("28ffffffffffffffffff7f", "at offset 0"),
             ("{0x10, 1 0x28, 1}", "is a comma missing?"),
             ("{0x10,, 1}", "nothing at offset 1"),
             ("0x3202201", "odd number of hex digits"),
@@ -104,4 +106,12 @@ fn code_that_passes_other_bytes_than_its_literal_is_a_warning() {
         "main.c",
         "uint8_t config[7] = {0x10, 0x1, 0x28, 0x1};\nconfig[1] = threads;"
     ));
+}
+
+#[test]
+fn code_that_adds_to_its_literal_is_a_warning() {
+    for input in ["[56, 1] + more", r"b'8\x01' + more", "vector<uint8_t> c{56, 1}; c.push_back(x);"]
+    {
+        assert_eq!(import(input, "").problems(), ["1:suspect-code"], "{input}");
+    }
 }
