@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.tfsession set filetype=tfsession
