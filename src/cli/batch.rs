@@ -75,7 +75,7 @@ impl<T: Send> Batch<T> {
                 format!("{good} of {all} profiles")
             };
             let facts = if inputs.is_empty() {
-                "no fact about it".to_owned()
+                "no machine fact".to_owned()
             } else {
                 words::list(&inputs, "and")
             };

@@ -70,10 +70,12 @@ impl<'p> Evaluator<'p> {
         reads.retain(|(cell, _)| !matches!(cell, Cell::Guard(_)));
         let error = Diagnostic::error(
             "value-cycle",
-            format!("`{}` needs its own value: {chain}", reads[0].0),
+            format!("`{}` needs its own value: {chain}", cells[0].0),
         );
         let help = if cells.iter().any(|(cell, _)| matches!(cell, Cell::Guard(_))) {
             "a guard cannot read what its own section sets"
+        } else if cells.len() > 1 {
+            "give one of them a value that does not read the others"
         } else {
             "a definition replaces the inherited one and cannot read it; give the new value another name"
         };

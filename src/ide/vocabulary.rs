@@ -44,18 +44,7 @@ fn word(
 impl Word {
     /// In Markdown.
     pub fn documentation(&self) -> String {
-        let Some(field) = self.field else { return self.description.to_owned() };
-        let choices = match field.ty {
-            Type::Enum(ty) => format!(
-                "\n\nChoices: {}.",
-                crate::diagnostic::words::names(ty.values.iter().map(|value| value.name), "or")
-            ),
-            _ => String::new(),
-        };
-        format!(
-            "{}{choices}\n\nDefault: {}\n\nSince TensorFlow {}.",
-            field.description, field.default, field.since
-        )
+        self.field.map_or_else(|| self.description.to_owned(), crate::defaults::markdown)
     }
 }
 

@@ -50,6 +50,9 @@ pub fn stage(path: &Path, bytes: &[u8]) -> Result<Option<Staged>, Diagnostic> {
 
 fn try_stage(path: &Path, bytes: &[u8]) -> io::Result<Option<Staged>> {
     let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
     if let Some(existing) = &existing
         && existing.is_file()
         && existing.len() == bytes.len() as u64

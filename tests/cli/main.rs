@@ -3,9 +3,22 @@
 #[macro_use]
 pub mod support;
 
+mod build;
 mod defaults;
+mod diagnostics;
+mod examples;
+mod explain;
+mod expressions;
+mod fmt;
 mod formats;
 mod hardware;
 mod import;
+mod inheritance;
+mod limits;
+mod lsp;
 mod model;
 mod rules;
+mod selectors;
+mod values;
+#[cfg(unix)]
+mod watch;

@@ -1,0 +1,145 @@
+//! Each stated limit: input just within it compiles, and input far past it is refused by name.
+
+use crate::support::{Case, case, profile};
+
+fn holds(make: impl Fn(usize) -> Case, within: usize, past: usize, named: &str) {
+    let run = make(within).show("--format hex --message-format short");
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    for size in [within + 1, past] {
+        let run = make(size).show("--message-format json");
+        let errors: Vec<_> =
+            run.diagnostics().into_iter().filter(|found| found["severity"] == "error").collect();
+        assert_eq!(
+            (run.status, &errors[0]["code"]),
+            (1, &"limit-exceeded".into()),
+            "{size}: {}",
+            errors[0]
+        );
+        assert!(errors[0]["message"].as_str().unwrap().contains(named), "{}", errors[0]);
+        assert_eq!(errors.len(), 1, "{size}: {}", errors[1]);
+    }
+}
+
+fn threads(value: &str) -> Case {
+    profile(&format!("intra_op_parallelism_threads = {value}"))
+}
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+#[test]
+fn nesting() {
+    holds(
+        |depth| threads(&format!("{}1{}", "(".repeat(depth), ")".repeat(depth))),
+        64,
+        100_000,
+        "64 levels",
+    );
+    assert_eq!(profile(&format!("{}a = 1", "a.".repeat(10_000))).problems(), ["2:limit-exceeded"]);
+}
+
+#[test]
+fn operators() {
+    holds(|count| threads(&format!("1{}", " * 1".repeat(count))), 1_000, 20_000, "1,000 operators");
+    holds(
+        |count| threads(&format!("{}1", "if false then 0 else ".repeat(count))),
+        1_000,
+        20_000,
+        "1,000 operators",
+    );
+    holds(
+        |count| profile(&format!("allow_soft_placement = {}true", "not ".repeat(count))),
+        1_000,
+        20_000,
+        "1,000 operators",
+    );
+}
+
+#[test]
+fn ancestors() {
+    let chain = |count| {
+        case(&format!(
+            "[profile.p]\nextends = 'a0'\n{}[profile.a{}]",
+            lines(count - 1, |n| format!("[profile.a{n}]\nextends = 'a{}'", n + 1)),
+            count - 1
+        ))
+    };
+    holds(chain, 256, 5_000, "256 ancestors");
+}
+
+#[test]
+fn variables_in_a_chain_each_with_many_operators() {
+    let chain = |count, operators: usize| {
+        let links = lines(count - 1, |n| {
+            format!("vars.v{n} = vars.v{}{}", n + 1, " * 1".repeat(operators))
+        });
+        threads(&format!("vars.v0\n{links}vars.v{} = 1", count - 1))
+    };
+    holds(|count| chain(count, if count > 256 { 0 } else { 200 }), 256, 5_000, "256 variables");
+}
+
+#[test]
+fn evaluation_steps() {
+    let nested = |depth| {
+        profile(&format!(
+            "allow_soft_placement = {}true{}",
+            "gpus.all(".repeat(depth),
+            ")".repeat(depth)
+        ))
+        .on("node")
+    };
+    holds(nested, 9, 60, "1,000,000 evaluation steps");
+}
+
+#[test]
+fn the_size_of_a_value() {
+    holds(
+        |bytes| profile(&format!("experimental.session_metadata.name = '{}'", "x".repeat(bytes))),
+        1 << 20,
+        2 << 20,
+        "1 MiB",
+    );
+    let doubled = |times| {
+        threads(&format!(
+            "vars.v{times}[0]\nvars.v0 = [1]\n{}",
+            lines(times, |n| format!("vars.v{} = vars.v{n} + vars.v{n}", n + 1))
+        ))
+    };
+    holds(doubled, 16, 100, "65,536 items");
+}
+
+#[test]
+fn files() {
+    let chain = |count| {
+        let case = case("import = '1.tfsession'\n[profile.p]");
+        (1..count).for_each(|n| {
+            case.write(
+                &format!("{n}.tfsession"),
+                if n + 1 < count {
+                    format!("import = '{}.tfsession'", n + 1)
+                } else {
+                    String::new()
+                },
+            )
+        });
+        case
+    };
+    holds(chain, 1_000, 1_100, "1,000 files");
+}
+
+#[test]
+fn the_size_of_a_file() {
+    let case = profile("");
+    std::fs::File::options()
+        .write(true)
+        .open(case.path("case.tfsession"))
+        .unwrap()
+        .set_len(1 << 36)
+        .unwrap();
+    let run = case.show("--message-format short");
+    assert_eq!(
+        run.stderr,
+        "error[limit-exceeded]: cannot read `case.tfsession`: it is larger than the limit of 32 MiB\n"
+    );
+}
