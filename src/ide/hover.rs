@@ -34,7 +34,10 @@ pub fn at(project: Project, offset: usize, world: &dyn World) -> Option<(Range<u
     if let Some(word) = known.filter(|word| !word.documentation().is_empty()) {
         let detail =
             if word.detail.is_empty() { String::new() } else { format!(": {}", word.detail) };
-        parts.push(format!("**{name}**{detail}\n\n{}", word.documentation()));
+        // A field's documentation has a heading of its own.
+        let heading =
+            if word.field.is_some() { String::new() } else { format!("`{name}`{detail}\n\n") };
+        parts.push(heading + word.documentation().trim_end());
     }
     let span = Span::new(file, cursor.typed.clone());
     let owner = cursor

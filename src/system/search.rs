@@ -7,7 +7,9 @@ pub fn is_source(path: &Path) -> bool {
 }
 
 /// In order of name, without what is hidden or ignored.
-pub fn sources_below(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> {
+pub fn sources_below(
+    folder: &Path,
+) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> + use<> {
     let paths = walk(folder).map(|entry| entry.map(ignore::DirEntry::into_path));
     paths.filter(|path| path.as_ref().map_or(true, |path| is_source(path) && path.is_file()))
 }

@@ -1,0 +1,114 @@
+//! What must hold for any text at all. The fuzz targets check the same.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tfsession::compile::{self, MachineChoice, Project, Request};
+use tfsession::emit::binary;
+use tfsession::explain::Explainer;
+use tfsession::machine::Machine;
+use tfsession::render::{MessageFormat, render};
+use tfsession::source::Sources;
+use tfsession::world::World;
+use tfsession::{format, ide, syntax};
+
+const SOURCE: &str = "source.tfsession";
+const MACHINE: &str = "workstation.toml";
+
+/// One source, one file for it to import and one machine, with no disk behind them.
+struct Memory<'a>(&'a str);
+
+impl World for Memory<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match path.file_name().and_then(|name| name.to_str()) {
+            Some(SOURCE) => Ok(self.0.into()),
+            Some("base.tfsession") => {
+                Ok(include_bytes!("../../examples/team/base.tfsession").into())
+            }
+            Some(MACHINE) => Ok(include_bytes!("../../examples/machines/workstation.toml").into()),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn identify(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(path.file_name().unwrap_or_default().into())
+    }
+
+    fn env(&self, name: &str) -> Option<OsString> {
+        (name == "WORKERS").then(|| "2".into())
+    }
+
+    fn live_machine(&self) -> Arc<dyn Machine> {
+        MachineChoice::File(MACHINE.into()).open(self, &mut Sources::default(), None).unwrap()
+    }
+}
+
+/// Compiles, and renders and explains all that comes of it. Returns each profile's bytes.
+pub fn compiles_or_says_why(text: &str) -> Vec<Option<[Vec<u8>; 2]>> {
+    let world = Memory(text);
+    let request =
+        Request { machines: vec![MachineChoice::Live], trace: true, ..Request::default() };
+    let analysis = compile::compile(&world, Path::new(SOURCE), &request);
+    for diagnostic in &analysis.diagnostics {
+        let report = render(diagnostic, &analysis.sources, MessageFormat::Human, false);
+        assert!(
+            !report.contains("Failed to read contents") && !report.contains('\u{1b}'),
+            "{report}"
+        );
+        render(diagnostic, &analysis.sources, MessageFormat::Json, false);
+        diagnostic.fix.iter().for_each(|fix| _ = analysis.sources.text(fix.span));
+    }
+    let outputs = analysis.results.iter().map(|result| {
+        assert!(
+            result.product.is_some() || analysis.has_errors(),
+            "a profile failed without an error"
+        );
+        let checked = result.product.as_ref()?;
+        Explainer::new(&analysis, result, &world).all(checked);
+        Some([binary::encode(&checked.config), binary::encode(&checked.run)])
+    });
+    outputs.collect()
+}
+
+/// Asks all that an editor can, at an offset.
+pub fn an_editor_gets_answers(text: &str, offset: usize) {
+    let world = Memory(text);
+    let load = || Project::load(&world, Path::new(SOURCE));
+    let project = load();
+    let Some(file) = project.program.root else { return };
+    let text = &project.sources[file].text;
+    let offset = text.floor_char_boundary(offset);
+    if let Some((typed, _)) = ide::completion::at(text, file, offset, &project.program) {
+        assert!(typed.end == offset && text.is_char_boundary(typed.start));
+    }
+    ide::hover::at(load(), offset, &world);
+    ide::hints::within(load(), 0..text.len(), &world);
+    ide::outline::of(text, file);
+    ide::symbols::occurrences(text, file).0.iter().for_each(|found| _ = &text[found.span.range()]);
+}
+
+/// Returns whether the text's syntax was valid.
+pub fn formatting_keeps_the_meaning(text: &str) -> bool {
+    let once = match format::format(text) {
+        Ok(once) => once,
+        Err(errors) => {
+            assert!(
+                errors.iter().all(|error| error.code != "format-failed"),
+                "the formatter's own check failed"
+            );
+            return false;
+        }
+    };
+    assert_eq!(format::format(&once).ok().as_ref(), Some(&once), "a second pass changes it");
+    let comments = |text| {
+        syntax::tokens(text)
+            .filter(|token| token.starts_with('#'))
+            .map(str::trim_end)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(comments(&once), comments(text));
+    assert_eq!(compiles_or_says_why(&once), compiles_or_says_why(text));
+    true
+}
