@@ -67,6 +67,10 @@ pub fn add_source(
     })
 }
 
+pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error("unreadable-file", format!("cannot read `{}`: {}", path.display(), cause(error)))
+}
+
 /// Why a file could not be used, without an error number.
 pub fn cause(error: &io::Error) -> String {
     match error.kind() {

@@ -7,10 +7,11 @@ use super::options::{self, Listing, Variables};
 use super::{Console, Failure, Outcome, changes, inputs};
 use crate::check::Checked;
 use crate::compile::{self, MachineChoice, Profiles};
-use crate::diagnostic::Diagnostic;
+use crate::emit::Message;
+use crate::import;
 use crate::message::difference::{self, Difference};
-use crate::message::{Content, Key, Node, decode};
-use crate::schema;
+use crate::message::{Content, Key, Node};
+use crate::source::Sources;
 use crate::system::System;
 use crate::world::{self, World};
 
@@ -84,9 +85,9 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
                 || path.file_stem().is_some_and(|stem| {
                     Path::new(stem).extension().is_some_and(|part| part == "run")
                 });
-            let compiled = read_compiled(&world, &path, run, console)?;
-            let (prefix, ours) = if run { ("run", &last.run) } else { ("", &last.config) };
-            (path.display().to_string(), difference::between(prefix, &compiled, ours))
+            let message = if run { Message::Run } else { Message::Config };
+            let compiled = read_compiled(&world, &path, message, console)?;
+            (path.display().to_string(), difference::between(message.key(), &compiled, message.of(last)))
         }
     };
     match format {
@@ -121,11 +122,11 @@ fn of_profiles(left: &Checked, right: &Checked) -> Vec<Difference> {
     parts.into_iter().flatten().collect()
 }
 
-fn read_compiled(world: &dyn World, path: &Path, run: bool, _console: &Console) -> Outcome<Node> {
-    let unreadable = |cause: String| {
-        Diagnostic::error("unreadable-file", format!("cannot read `{}`: {cause}", path.display()))
-    };
-    let bytes = world.read(path).map_err(|error| unreadable(world::cause(&error)))?;
-    Ok(decode::from_bytes(if run { &schema::RUN_OPTIONS } else { &schema::CONFIG_PROTO }, &bytes)
-        .map_err(|error| unreadable(error.to_string()))?)
+fn read_compiled(world: &dyn World, path: &Path, message: Message, console: &Console) -> Outcome<Node> {
+    let bytes = world.read(path).map_err(|error| world::unreadable(path, &error))?;
+    let mut sources = Sources::default();
+    match import::read(&import::Input { path, bytes: &bytes, world }, None, message, &mut sources) {
+        Ok(found) => Ok(found.tree),
+        Err(errors) => console.report(&errors, &sources).and(Err(Failure::Reported)),
+    }
 }

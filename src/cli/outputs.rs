@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
                         )?,
                     })
                 };
-                let messages = [Message::Config, Message::Run]
+                let messages = Message::BOTH
                     .map(|message| emit::binary::encode(message.of(&output.checked)));
                 Some(Rendered { files: files.map(render).collect::<Option<_>>()?, messages })
             },

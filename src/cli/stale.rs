@@ -11,7 +11,7 @@ use crate::emit::{Format, Message};
 use crate::message::decode;
 use crate::message::difference::{self, Difference};
 use crate::source::Sources;
-use crate::{schema, world};
+use crate::world;
 
 pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
     let compiled = plan.batch.report(console);
@@ -68,12 +68,8 @@ fn what_differs(path: &Path, old: &[u8], file: &File) -> String {
 
 /// `None` where the bytes are not such a message.
 pub fn changed_fields(message: Message, old: &[u8], new: &[u8]) -> Option<Vec<Difference>> {
-    let (prefix, ty) = match message {
-        Message::Config => ("", &schema::CONFIG_PROTO),
-        Message::Run => ("run", &schema::RUN_OPTIONS),
-    };
-    let [old, new] = [old, new].map(|bytes| decode::from_bytes(ty, bytes).ok());
-    Some(difference::between(prefix, &old?, &new?))
+    let [old, new] = [old, new].map(|bytes| decode::from_bytes(message.ty(), bytes).ok());
+    Some(difference::between(message.key(), &old?, &new?))
 }
 
 /// The files in the output folders that look like outputs, but that no profile would write.

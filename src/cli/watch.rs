@@ -104,7 +104,7 @@ impl Session<'_> {
                 continue;
             };
             for ((message, before), after) in
-                [Message::Config, Message::Run].into_iter().zip(&before).zip(&rendered.messages)
+                Message::BOTH.into_iter().zip(&before).zip(&rendered.messages)
             {
                 if before != after && lines.len() <= MOST_LINES {
                     let changes =

@@ -79,6 +79,14 @@ impl Message {
         }
     }
 
+    /// The key that a profile writes it under, if there is one.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Config => "",
+            Self::Run => "run",
+        }
+    }
+
     pub fn ty(self) -> &'static MessageType {
         match self {
             Self::Config => &schema::CONFIG_PROTO,

@@ -16,6 +16,7 @@ mod import;
 mod inheritance;
 mod limits;
 mod lsp;
+mod manual;
 mod model;
 mod rules;
 mod selectors;

@@ -14,11 +14,11 @@ use tfsession::source::Sources;
 use tfsession::world::World;
 use tfsession::{format, ide, syntax};
 
-const SOURCE: &str = "source.tfsession";
+pub const SOURCE: &str = "source.tfsession";
 const MACHINE: &str = "workstation.toml";
 
 /// One source, one file for it to import and one machine, with no disk behind them.
-struct Memory<'a>(&'a str);
+pub struct Memory<'a>(pub &'a str);
 
 impl World for Memory<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {

@@ -47,7 +47,8 @@ def observe(folder, source, profile):
     build = [TFSESSION, "build", source, "-p", profile, "-o", folder, "--machine", "live"]
     subprocess.run(build, check=True)
     probe = [sys.executable, "-c", PROBE, folder / profile]
-    return json.loads(subprocess.run(probe, check=True, stdout=subprocess.PIPE, timeout=120).stdout)
+    # Placement logging goes to standard output too.
+    return json.loads(subprocess.check_output(probe, timeout=120).splitlines()[-1])
 
 
 def observe_lines(folder, lines):

@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    tfsession_fuzz::formatting_keeps_the_meaning(text);
+});
