@@ -68,7 +68,10 @@ pub fn add_source(
 }
 
 pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error("unreadable-file", format!("cannot read `{}`: {}", path.display(), cause(error)))
+    Diagnostic::error(
+        "unreadable-file",
+        format!("cannot read `{}`: {}", path.display(), cause(error)),
+    )
 }
 
 /// Why a file could not be used, without an error number.

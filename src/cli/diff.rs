@@ -87,7 +87,10 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
                 });
             let message = if run { Message::Run } else { Message::Config };
             let compiled = read_compiled(&world, &path, message, console)?;
-            (path.display().to_string(), difference::between(message.key(), &compiled, message.of(last)))
+            (
+                path.display().to_string(),
+                difference::between(message.key(), &compiled, message.of(last)),
+            )
         }
     };
     match format {
@@ -122,7 +125,12 @@ fn of_profiles(left: &Checked, right: &Checked) -> Vec<Difference> {
     parts.into_iter().flatten().collect()
 }
 
-fn read_compiled(world: &dyn World, path: &Path, message: Message, console: &Console) -> Outcome<Node> {
+fn read_compiled(
+    world: &dyn World,
+    path: &Path,
+    message: Message,
+    console: &Console,
+) -> Outcome<Node> {
     let bytes = world.read(path).map_err(|error| world::unreadable(path, &error))?;
     let mut sources = Sources::default();
     match import::read(&import::Input { path, bytes: &bytes, world }, None, message, &mut sources) {

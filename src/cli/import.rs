@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::options::OneMachine;
 use super::{Console, Failure, Outcome};
-use crate::diagnostic::Diagnostic;
 use crate::emit::Message;
 use crate::import::{self, Form, Input};
 use crate::source::Sources;
@@ -46,8 +45,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         path => (path, world.read(path)),
     };
     let bytes = bytes.map_err(|error| {
-        let message = format!("cannot read `{}`: {}", path.display(), world::cause(&error));
-        Diagnostic::error("unreadable-file", message)
+        world::unreadable(path, &error)
             .help("give a file, or pipe the config in: `echo 32022001 | tfsession import`")
     })?;
     let message = if arguments.run { Message::Run } else { Message::Config };

@@ -102,8 +102,8 @@ impl<'a> Plan<'a> {
                         )?,
                     })
                 };
-                let messages = Message::BOTH
-                    .map(|message| emit::binary::encode(message.of(&output.checked)));
+                let messages =
+                    Message::BOTH.map(|message| emit::binary::encode(message.of(&output.checked)));
                 Some(Rendered { files: files.map(render).collect::<Option<_>>()?, messages })
             },
         );

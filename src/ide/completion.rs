@@ -9,6 +9,8 @@ use crate::source::FileId;
 
 /// An editor asks again as the word grows, so a long list is of no use to it.
 const MOST: usize = 200;
+/// The last and loosest of the ways to match.
+const SCATTERED: usize = 3;
 
 /// The text to replace, and the candidates, best first. `growth` finds `gpu_options.allow_growth`.
 pub fn at(
@@ -37,5 +39,9 @@ pub fn at(
         .filter_map(|word| Some((rank(&word)?, word)))
         .collect();
     ranked.sort_by_key(|(rank, _)| *rank);
+    // Scattered letters match a great deal, so they count only where nothing matches better.
+    if ranked.first().is_some_and(|(best, _)| *best < SCATTERED) {
+        ranked.retain(|(rank, _)| *rank < SCATTERED);
+    }
     Some((cursor.typed, ranked.into_iter().take(MOST).map(|(_, word)| word).collect()))
 }

@@ -86,7 +86,12 @@ pub fn within(project: Project, range: Range<usize>, world: &dyn World) -> Vec<(
             }
         }
     }
-    values.into_iter().map(|(span, values)| (span.end as usize, label(values))).collect()
+    // A guard's goes after its header, where it cannot be taken for part of the condition.
+    let place = |span: Span| {
+        let closes_header = analysis.sources[file].text[span.end as usize..].starts_with(']');
+        span.end as usize + usize::from(closes_header)
+    };
+    values.into_iter().map(|(span, values)| (place(span), label(values))).collect()
 }
 
 /// `= 8`, or `= 8 on laptop, 3 on pod` where machines differ.

@@ -28,7 +28,7 @@ pub fn at(project: Project, offset: usize, world: &dyn World) -> Option<(Range<u
     }
     let name = text.get(cursor.typed.clone()).filter(|name| !name.is_empty())?;
 
-    let mut parts = Vec::new();
+    let (mut parts, mut documentation) = (Vec::new(), None);
     let known =
         vocabulary::at(&cursor, &project.program).into_iter().find(|word| word.text == name);
     if let Some(word) = known.filter(|word| !word.documentation().is_empty()) {
@@ -37,7 +37,7 @@ pub fn at(project: Project, offset: usize, world: &dyn World) -> Option<(Range<u
         // A field's documentation has a heading of its own.
         let heading =
             if word.field.is_some() { String::new() } else { format!("`{name}`{detail}\n\n") };
-        parts.push(heading + word.documentation().trim_end());
+        documentation = Some(heading + word.documentation().trim_end());
     }
     let span = Span::new(file, cursor.typed.clone());
     let owner = cursor
@@ -62,6 +62,8 @@ pub fn at(project: Project, offset: usize, world: &dyn World) -> Option<(Range<u
         }
     }
     parts.dedup();
+    // After the value, since an editor cuts a long hover short.
+    parts.extend(documentation);
     (!parts.is_empty()).then(|| (cursor.typed, parts.join("\n\n---\n\n")))
 }
 

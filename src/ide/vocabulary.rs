@@ -5,6 +5,7 @@ use super::cursor::{Cursor, Spot};
 use super::scope::{Scope, each_item};
 use crate::bind::TOP_LEVEL_KEYS;
 use crate::check::rules;
+use crate::defaults;
 use crate::machine::{Attribute, Fact};
 use crate::message::{Form, Place, locate};
 use crate::program::{Consumer, Function, OwnKey, Program, Selector};
@@ -44,7 +45,7 @@ fn word(
 impl Word {
     /// In Markdown.
     pub fn documentation(&self) -> String {
-        self.field.map_or_else(|| self.description.to_owned(), crate::defaults::markdown)
+        self.field.map_or_else(|| self.description.to_owned(), defaults::markdown)
     }
 }
 
@@ -81,7 +82,7 @@ pub fn at(cursor: &Cursor<'_>, program: &Program) -> Vec<Word> {
 fn keys(scope: Scope, in_header: bool, program: &Program) -> Vec<Word> {
     let field = |found: locate::Located| Word {
         field: Some(found.field),
-        ..word(found.path, Sort::Field, Place::of(found.field).takes(), "")
+        ..word(found.path, Sort::Field, defaults::type_name(found.field), "")
     };
     let fields = |message, prefix| {
         let reachable = locate::fields_below(message, prefix)
@@ -120,7 +121,7 @@ fn keys(scope: Scope, in_header: bool, program: &Program) -> Vec<Word> {
             _ if place == Place::of(schema::field::config_proto::DEVICE_COUNT) => ["CPU", "GPU"]
                 .map(|kind| Word {
                     field: Some(place.field),
-                    ..word(kind, Sort::Field, place.item().takes(), "")
+                    ..word(kind, Sort::Field, "int32", "")
                 })
                 .into(),
             _ => Vec::new(),

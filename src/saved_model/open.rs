@@ -10,7 +10,7 @@ use prost::{DecodeError, Message};
 use super::stream::Stream;
 use super::{SavedModel, foreign, proto, quoted};
 use crate::diagnostic::Diagnostic;
-use crate::world;
+use crate::world::unreadable;
 
 const FILE_NAME: &str = "saved_model.pb";
 /// Protobuf's own limit, so TensorFlow can neither write nor read a larger one.
@@ -120,11 +120,6 @@ fn cut_off(path: &Path, length: u64) -> Diagnostic {
         _ => format!("is cut off after byte {length}"),
     };
     about("damaged-model", path, &is).help(AGAIN)
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    let (path, cause) = (quoted(&path.to_string_lossy()), world::cause(error));
-    Diagnostic::error("unreadable-file", format!("cannot read {path}: {cause}"))
 }
 
 fn not_a_model(path: &Path, is: &str) -> Diagnostic {

@@ -40,9 +40,9 @@ fn explain_takes_a_key_without_a_file() {
     );
     assert!(
         service()
-            .run("explain -p p gpu_memroy --machine laptop.toml")
+            .run("explain -p p devcies --machine laptop.toml")
             .stderr
-            .contains("did you mean `gpu_memory`?")
+            .contains("did you mean `devices`?")
     );
 }
 

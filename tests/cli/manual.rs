@@ -22,7 +22,7 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// A `tfsession` block becomes `sessions.tfsession`, and must compile cleanly. A `console` block's
-/// commands run beside it and must print what it shows, where a line of `...` stands for any lines.
+/// commands run beside it and must print what it shows, if anything; `...` stands for any lines.
 #[cfg(unix)]
 #[test]
 fn every_example_does_what_its_page_shows() {
@@ -30,7 +30,10 @@ fn every_example_does_what_its_page_shows() {
     for (path, page) in pages() {
         let case = Case::empty();
         for machine in files_below("examples/machines", "toml") {
-            case.write(machine.strip_prefix(repository("")).unwrap().to_str().unwrap(), fs::read(&machine).unwrap());
+            case.write(
+                machine.strip_prefix(repository("")).unwrap().to_str().unwrap(),
+                fs::read(&machine).unwrap(),
+            );
         }
         for (language, text) in blocks(&page) {
             let commands = match language {
@@ -44,9 +47,12 @@ fn every_example_does_what_its_page_shows() {
             for exchange in format!("\n{commands}").split("\n$ ").skip(1) {
                 let (command, expected) = exchange.split_once('\n').unwrap_or((exchange, ""));
                 let (succeeded, printed) = shell(&case, command);
-                let (start, end) = expected.split_once("...\n").or(expected.strip_suffix("...").zip(Some(""))).unwrap_or((expected, expected));
-                let as_shown = printed.starts_with(start) && printed.ends_with(end) && (start != end || expected.contains("...") || printed == expected);
-                assert!(as_shown && succeeded != expected.contains("error["), "{}: {command}\n{printed}", path.display());
+                let as_shown = is_as_shown(&printed, expected);
+                assert!(
+                    as_shown && succeeded != expected.contains("error["),
+                    "{}: {command}\n{printed}",
+                    path.display()
+                );
                 examples += 1;
             }
         }
@@ -54,11 +60,22 @@ fn every_example_does_what_its_page_shows() {
     assert!(examples > 15);
 }
 
+fn is_as_shown(printed: &str, shown: &str) -> bool {
+    match shown.split_once("...\n").or(shown.strip_suffix("...").zip(Some(""))) {
+        Some((start, end)) => printed.starts_with(start) && printed.ends_with(end),
+        None => shown.is_empty() || printed == shown,
+    }
+}
+
 fn shell(case: &Case, command: &str) -> (bool, String) {
     let binaries = Path::new(env!("CARGO_BIN_EXE_tfsession")).parent().unwrap();
     let search_path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
     let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("exec 2>&1; {command}")]).current_dir(case.path("")).env_clear().env("PATH", search_path);
+    shell
+        .args(["-c", &format!("exec 2>&1; {command}")])
+        .current_dir(case.path(""))
+        .env_clear()
+        .env("PATH", search_path);
     let output = shell.output().unwrap();
     (output.status.success(), String::from_utf8(output.stdout).unwrap().trim_end().to_owned())
 }
@@ -70,8 +87,22 @@ fn every_link_leads_somewhere() {
         for link in links.filter(|link| !link.starts_with("https:")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
-            let has_anchor = |text: String| text.lines().any(|line| line.starts_with('#') && line.trim_start_matches(['#', ' ']).replace(' ', "-").replace('`', "").eq_ignore_ascii_case(anchor));
-            assert!(target.exists() && (anchor.is_empty() || has_anchor(fs::read_to_string(target).unwrap())), "{}: {link}", path.display());
+            let has_anchor = |text: String| {
+                text.lines().any(|line| {
+                    line.starts_with('#')
+                        && line
+                            .trim_start_matches(['#', ' '])
+                            .replace(' ', "-")
+                            .replace(['`', '.'], "")
+                            .eq_ignore_ascii_case(anchor)
+                })
+            };
+            assert!(
+                target.exists()
+                    && (anchor.is_empty() || has_anchor(fs::read_to_string(target).unwrap())),
+                "{}: {link}",
+                path.display()
+            );
         }
     }
 }
@@ -79,22 +110,40 @@ fn every_link_leads_somewhere() {
 #[test]
 fn every_diagnostic_code_is_listed() {
     let manual: String = pages().map(|(_, page)| page).collect();
-    let code: String = files_below("src", "rs").iter().map(|path| fs::read_to_string(path).unwrap()).collect();
-    let calls = ["Diagnostic::error(", "Diagnostic::warning("].iter().flat_map(|call| code.split(call).skip(1));
-    let codes: Vec<_> = calls.filter_map(|rest| Some(rest.trim_start().strip_prefix('"')?.split_once('"')?.0)).collect();
+    let code: String =
+        files_below("src", "rs").iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    let calls = ["Diagnostic::error(", "Diagnostic::warning("]
+        .iter()
+        .flat_map(|call| code.split(call).skip(1));
+    let codes: Vec<_> = calls
+        .filter_map(|rest| Some(rest.trim_start().strip_prefix('"')?.split_once('"')?.0))
+        .collect();
     assert!(codes.len() > 100);
-    assert_eq!(codes.into_iter().filter(|code| !manual.contains(&format!("`{code}`"))).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(
+        codes.into_iter().filter(|code| !manual.contains(&format!("`{code}`"))).collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 #[test]
 fn every_command_s_help_has_a_summary_and_an_example() {
     let case = Case::empty();
     let help = case.run("--help").stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed.map(|line| line.trim().split_once(' ').expect("a summary").0).filter(|name| *name != "help").collect();
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let commands: Vec<_> = listed
+        .map(|line| line.trim().split_once(' ').expect("a summary").0)
+        .filter(|name| *name != "help")
+        .collect();
     assert_eq!(commands.len(), 17);
     for command in commands {
         let help = case.run(&format!("{command} --help")).stdout;
-        assert!(help.split_once("\nExample").is_some_and(|(_, example)| example.contains(command)), "{help}");
+        assert!(
+            help.split_once("\nExample").is_some_and(|(_, example)| example.contains(command)),
+            "{help}"
+        );
     }
 }

@@ -46,7 +46,7 @@ await inVSCode(folder, async (page) => {
   console.log("ok: a hint with the GPU");
 
   await page.keyboard.press("Control+End");
-  await hover("auto_mixed_precision", "Since TensorFlow");
+  await hover("auto_mixed_precision", "since TensorFlow");
   console.log("ok: a hover");
 
   const editor = await page.locator(".editor-group-container").boundingBox();
