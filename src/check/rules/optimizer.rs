@@ -10,7 +10,9 @@ use crate::schema::field::optimizer_options::{
     CPU_GLOBAL_JIT, DO_COMMON_SUBEXPRESSION_ELIMINATION, DO_CONSTANT_FOLDING, GLOBAL_JIT_LEVEL,
     OPT_LEVEL,
 };
-use crate::schema::field::{config_proto_experimental as experimental, rewriter_config};
+use crate::schema::field::{
+    config_proto_experimental as experimental, rewriter_config, session_metadata,
+};
 
 pub const TOPIC: Topic = Topic {
     title: "The classic optimizer and XLA",
@@ -19,6 +21,7 @@ pub const TOPIC: Topic = Topic {
         CONSTANTS_STILL_FOLDED,
         JIT_WITHOUT_GPU,
         JIT_OFF_OVERRIDDEN,
+        NAME_BREAKS_XLA,
         LOOPS_STILL_LOWERED,
         MLIR_BRIDGE_CONFLICT,
     ],
@@ -137,6 +140,39 @@ fn jit_off_overridden(subject: &Subject<'_>, findings: &mut Findings) {
             .flag(level, "loses", "XLA would still compile the graph")
             .also(on_cpu, "wins")
             .help("to turn XLA off, remove `cpu_global_jit` too");
+    }
+}
+
+const NAME_BREAKS_XLA: Rule = Rule {
+    name: "name-breaks-xla",
+    severity: Severity::Error,
+    summary: "XLA cannot name its nodes after `session_metadata.name`",
+    why: "XLA starts the name of each node that it adds with the session's name. So with XLA on, that name \
+          may hold only letters, digits and `_ . / - >`, and starts with none of the last three. Any other \
+          fails each step in which XLA finds something to compile.",
+    bad: "experimental.session_metadata.name = \"my model\"\ngraph_options.optimizer_options.cpu_global_jit = true",
+    good: "experimental.session_metadata.name = \"my_model\"\ngraph_options.optimizer_options.cpu_global_jit = true",
+    run: name_breaks_xla,
+};
+
+fn name_breaks_xla(subject: &Subject<'_>, findings: &mut Findings) {
+    let name = subject.experimental(experimental::SESSION_METADATA).get(session_metadata::NAME);
+    let is_allowed =
+        |character: char| character.is_ascii_alphanumeric() || "_./->".contains(character);
+    if name.text().chars().all(is_allowed) && !name.text().starts_with(['/', '-', '>']) {
+        return;
+    }
+    let (level, on_cpu) = (subject.optimizer(GLOBAL_JIT_LEVEL), subject.optimizer(CPU_GLOBAL_JIT));
+    if on_cpu.is_on() || matches!(level.text(), "ON_1" | "ON_2") && subject.may_use_gpus() {
+        findings
+            .flag(
+                name,
+                "cannot start a node's name",
+                "TensorFlow would fail each step that XLA compiles",
+            )
+            .also(if on_cpu.is_on() { on_cpu } else { level }, "turns XLA on")
+            .only_warn_if(!subject.is_local())
+            .help("keep the name to letters, digits and `_`");
     }
 }
 

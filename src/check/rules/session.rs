@@ -77,8 +77,8 @@ const UNKNOWN_EXECUTOR: Rule = Rule {
     summary: "The stock build has no such `executor_type`",
     why: "The stock build has `DEFAULT` and `SINGLE_THREADED_EXECUTOR`, in capitals. With any other name \
           the session opens, and every step fails. Allow the rule for a build that registers its own.",
-    bad: "experimental.executor_type = \"single_threaded_executor\"",
-    good: "experimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
+    bad: "devices = \"cpu\"\nexperimental.executor_type = \"single_threaded_executor\"",
+    good: "devices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
     run: unknown_executor,
 };
 
@@ -103,29 +103,30 @@ fn unknown_executor(subject: &Subject<'_>, findings: &mut Findings) {
 const SINGLE_THREADED_DEADLOCK: Rule = Rule {
     name: "single-threaded-deadlock",
     severity: Severity::Warning,
-    summary: "One thread must run the graphs of several devices",
+    summary: "The single-threaded executor has several devices",
     why: "`SINGLE_THREADED_EXECUTOR` holds its thread while it waits for a tensor from another device. \
-          With one inter-op thread, a graph that spans two devices hangs for ever.",
-    bad: "device_count.CPU = 2\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"\ninter_op_parallelism_threads = 1",
-    good: "device_count.CPU = 2\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"\ninter_op_parallelism_threads = 2",
+          A graph that sends a tensor to another device and back hangs for ever, and with one \
+          inter-op thread so does any graph that spans two devices.",
+    bad: "device_count.CPU = 2\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
+    good: "devices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
     run: single_threaded_deadlock,
 };
 
 fn single_threaded_deadlock(subject: &Subject<'_>, findings: &mut Findings) {
     let executor = subject.experimental(experimental::EXECUTOR_TYPE);
-    if executor.text() == SINGLE_THREADED
-        && let Some(cause) = subject.step_on_one_thread()
-        && (subject.device_count("CPU").int() > 1 || subject.may_use_gpus())
-    {
-        findings
-            .flag(
-                executor,
-                "blocks while it waits for another device",
-                "TensorFlow would hang on a graph that spans two devices",
-            )
-            .also(cause, "leaves the step one thread")
-            .help("give the step a thread for each device, or keep the session to one device");
+    if executor.text() != SINGLE_THREADED {
+        return;
     }
+    let cpus = subject.device_count("CPU");
+    let help = if cpus.int() > 1 {
+        "keep the session to one CPU device, or use the default executor"
+    } else if subject.may_use_gpus() {
+        "keep the session to one device with `devices = \"cpu\"`, or use the default executor"
+    } else {
+        return;
+    };
+    let message = "TensorFlow can hang on a graph that spans two devices";
+    findings.flag(executor, "blocks while it waits for another device", message).help(help);
 }
 
 const NO_TFRT: Rule = Rule {

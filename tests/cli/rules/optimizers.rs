@@ -14,6 +14,9 @@ fn the_classic_optimizer_and_xla() {
         CLASSIC.global_jit_level = ON_1 & environment.TF_XLA_FLAGS = "--tf_xla_cpu_global_jit" => clean
         CLASSIC.global_jit_level = ON_1 & consumer = "remote" => clean
         CLASSIC.cpu_global_jit = true => clean
+        experimental.session_metadata.name = "a b" => clean
+        experimental.session_metadata.name = "_a.b/c-1" & CLASSIC.cpu_global_jit = true => clean
+        experimental.session_metadata.name = "-a" & CLASSIC.cpu_global_jit = true => 1:error:name-breaks-xla
         experimental.disable_functional_ops_lowering = true & REWRITE.optimizers = ["constfold"] => clean
         experimental.disable_functional_ops_lowering = true & REWRITE.optimizers = ["function"] => 1:warning:loops-still-lowered
     "#,
@@ -69,6 +72,7 @@ fn auto_parallel_aborts_only_where_it_is_scheduled() {
         consumer = "eager" & REWRITE.auto_parallel.enable = true => 2:warning:ignored-by-consumer
         REWRITE.auto_parallel.enable = true & REWRITE.optimizers = ["loop"] => 1:warning:list-overrides-toggle
         REWRITE.auto_parallel.enable = true & REWRITE.disable_meta_optimizer = true => 1:warning:grappler-disabled
+        REWRITE.auto_parallel.enable = true & graph_options.place_pruned_graph = true => 1:warning:grappler-disabled
         REWRITE.auto_parallel.num_replicas = 1 => 1:warning:needs-another-setting
     "#,
     );

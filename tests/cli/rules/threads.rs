@@ -81,7 +81,6 @@ fn timeouts_and_executors_depend_on_the_threads_that_a_step_has() {
         operation_timeout_in_ms = 1s & inter_op_parallelism_threads = -1 => 1:warning:timeout-not-enforced
         experimental.executor_type = "SINGLE_THREADED_EXECUTOR" & inter_op_parallelism_threads = -1 => clean
         experimental.executor_type = "SINGLE_THREADED_EXECUTOR" & inter_op_parallelism_threads = -1 & device_count.CPU = 2 => 1:warning:single-threaded-deadlock
-        experimental.executor_type = "SINGLE_THREADED_EXECUTOR" & POOLS = [{ num_threads = 1 }] & device_count.CPU = 2 => 1:warning:single-threaded-deadlock
         consumer = "remote" & experimental.session_metadata.version = -1 => clean
         experimental.disable_output_partition_graphs = true & run.trace_level = FULL_TRACE => clean
     "#,

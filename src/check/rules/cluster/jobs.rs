@@ -49,7 +49,7 @@ fn invalid_job(subject: &Subject<'_>, findings: &mut Findings) {
                 .flag(
                     if name.is_set() { name } else { job },
                     "needs a valid name",
-                    "the session would fail: no device name can hold this job's",
+                    "the session would fail to name this job's devices",
                 )
                 .help("a job's `name` is a letter, then letters, digits and `_`");
         } else if let Some(first) = seen.insert(name.text(), name) {

@@ -114,7 +114,7 @@ fn list_overrides_toggle(subject: &Subject<'_>, findings: &mut Findings) {
             _ => {}
         }
     }
-    let scope = grappler.0.get(MEMORY_OPTIMIZER_TARGET_NODE_NAME_SCOPE);
+    let scope = grappler.options.get(MEMORY_OPTIMIZER_TARGET_NODE_NAME_SCOPE);
     if replaced && scope.is_on() {
         findings
             .flag(

@@ -85,26 +85,34 @@ impl Pass {
 
 /// A config's `rewrite_options`.
 #[derive(Clone, Copy)]
-pub struct Grappler<'a>(pub View<'a>);
+pub struct Grappler<'a> {
+    pub options: View<'a>,
+    prunes_first: View<'a>,
+}
 
 impl<'a> Grappler<'a> {
     pub fn of(subject: &Subject<'a>) -> Self {
-        Self(subject.graph(graph_options::REWRITE_OPTIONS))
+        Self {
+            options: subject.graph(graph_options::REWRITE_OPTIONS),
+            prunes_first: subject.graph(graph_options::PLACE_PRUNED_GRAPH),
+        }
     }
 
     /// `None` where the profile sets nothing in it, or turns it off.
     pub fn configured(subject: &Subject<'a>) -> Option<Self> {
         Some(Self::of(subject))
-            .filter(|grappler| grappler.0.is_on() && !grappler.disabled().is_on())
+            .filter(|grappler| grappler.options.is_on() && !grappler.disabled().is_on())
     }
 
+    /// The setting that turns Grappler off, if it is on. A graph that is pruned first skips Grappler.
     pub fn disabled(self) -> View<'a> {
-        self.0.get(rewriter::DISABLE_META_OPTIMIZER)
+        let switch = self.options.get(rewriter::DISABLE_META_OPTIMIZER);
+        if switch.is_on() { switch } else { self.prunes_first }
     }
 
     /// `optimizers`, which replaces the default pipeline if it is not empty.
     pub fn list(self) -> View<'a> {
-        self.0.get(rewriter::OPTIMIZERS)
+        self.options.get(rewriter::OPTIMIZERS)
     }
 
     /// The names in both lists. A custom entry with no name stands for itself.
@@ -112,7 +120,7 @@ impl<'a> Grappler<'a> {
         let name = |entry: View<'a>| {
             Some(entry.get(custom::NAME)).filter(|name| name.is_set()).unwrap_or(entry)
         };
-        self.list().items().chain(self.0.get(rewriter::CUSTOM_OPTIMIZERS).items().map(name))
+        self.list().items().chain(self.options.get(rewriter::CUSTOM_OPTIMIZERS).items().map(name))
     }
 
     /// Where either list names a pass.
@@ -121,7 +129,7 @@ impl<'a> Grappler<'a> {
     }
 
     pub fn switch(self, pass: &Pass) -> View<'a> {
-        let value = self.0.get(pass.field);
+        let value = self.options.get(pass.field);
         if pass.switch == Switch::Enable { value.get(auto_parallel_options::ENABLE) } else { value }
     }
 

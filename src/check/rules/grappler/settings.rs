@@ -11,9 +11,10 @@ use crate::schema::field::rewriter_config::{
 pub const GRAPPLER_DISABLED: Rule = Rule {
     name: "grappler-disabled",
     severity: Severity::Warning,
-    summary: "`disable_meta_optimizer` makes the setting idle",
-    why: "With Grappler off, TensorFlow ignores the rest of `rewrite_options`, the lists included. \
-          Settings that only turn a pass off are passed over in silence.",
+    summary: "Grappler is off, so the setting is idle",
+    why: "`disable_meta_optimizer` turns Grappler off, and so does `place_pruned_graph`. TensorFlow then \
+          ignores the rest of `rewrite_options`, the lists included. The rule passes over settings \
+          that only turn something off.",
     bad: "graph_options.rewrite_options.disable_meta_optimizer = true\ngraph_options.rewrite_options.debug_stripper = ON",
     good: "graph_options.rewrite_options.optimizers = [\"debug_stripper\"]",
     run: grappler_disabled,
@@ -28,7 +29,7 @@ fn grappler_disabled(subject: &Subject<'_>, findings: &mut Findings) {
         value.name().contains("disable_") || matches!(value.text(), "OFF" | "NO_MEM_OPT")
     };
     for (_, value) in
-        grappler.0.entries().filter(|&(_, value)| value.is_used() && !turns_off(value))
+        grappler.options.entries().filter(|&(_, value)| value.is_used() && !turns_off(value))
     {
         findings
             .flag(
@@ -58,7 +59,7 @@ fn too_few_replicas(subject: &Subject<'_>, findings: &mut Findings) {
     else {
         return;
     };
-    let options = grappler.0.get(AUTO_PARALLEL);
+    let options = grappler.options.get(AUTO_PARALLEL);
     let replicas = options.get(NUM_REPLICAS);
     if replicas.int() < 2 {
         let cause = grappler.listing("autoparallel").unwrap_or(options.get(ENABLE));

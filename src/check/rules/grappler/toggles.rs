@@ -50,8 +50,10 @@ pub const SUBGRAPHS_NEED_ARITHMETIC: Rule = Rule {
 
 fn subgraphs_need_arithmetic(subject: &Subject<'_>, findings: &mut Findings) {
     let Some(grappler) = Grappler::configured(subject) else { return };
-    let (subgraphs, arithmetic) =
-        (grappler.0.get(COMMON_SUBGRAPH_ELIMINATION), grappler.0.get(ARITHMETIC_OPTIMIZATION));
+    let (subgraphs, arithmetic) = (
+        grappler.options.get(COMMON_SUBGRAPH_ELIMINATION),
+        grappler.options.get(ARITHMETIC_OPTIMIZATION),
+    );
     if matches!(subgraphs.text(), "ON" | "AGGRESSIVE")
         && arithmetic.text() == "OFF"
         && grappler.listing(COMMON_SUBGRAPH_ELIMINATION.name).is_none()

@@ -118,7 +118,7 @@ pub const NEEDS_ANOTHER_SETTING: Rule = Rule {
           `max_folded_constant_in_bytes`, `num_replicas`, the memory pass's scope, `scoped_allocator_opts`, \
           `compression_level`, `coordination_config` and the TFRT options. Alone they do nothing.",
     bad: "graph_options.build_cost_model_after = 1",
-    good: "graph_options.build_cost_model = 1\ngraph_options.build_cost_model_after = 1",
+    good: "graph_options.build_cost_model = 1",
     run: needs_another_setting,
 };
 

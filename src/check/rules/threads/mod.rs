@@ -68,13 +68,4 @@ impl<'a> Subject<'a> {
         }
         Some(self.pool_index()).filter(|index| index.int() == -1)
     }
-
-    /// The setting that leaves a step a single inter-op thread, if one does.
-    pub(super) fn step_on_one_thread(&self) -> Option<View<'a>> {
-        self.step_on_caller().or_else(|| {
-            let pool = self.pool_sizes().nth(self.pool_index().int().try_into().ok()?);
-            let size = pool.filter(|size| size.int() > 0).unwrap_or(self.inter());
-            (size.int() == 1).then_some(size)
-        })
-    }
 }

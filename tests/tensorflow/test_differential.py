@@ -1,0 +1,55 @@
+"""Random configs get the same verdict from tfsession and from a real local session."""
+
+import os
+import random
+
+import pytest
+import random_profiles
+from verdicts import RULES, diagnostics, run_in_tensorflow
+
+SEED = int(os.environ.get("DIFFERENTIAL_SEED", "1"))
+ACCEPTED = 500
+
+# These warn of a failure that a custom build, a listener or another graph would avoid.
+FAILS_UNLESS_HELPED = {
+    "unknown-executor",
+    "no-tfrt",
+    "single-threaded-deadlock",
+    "unknown-debug-op",
+    "debug-url-needs-listener",
+}
+
+
+@pytest.fixture(scope="module")
+def verdicts(tmp_path_factory):
+    """Each profile with our verdict, and with TensorFlow's outcome."""
+    folder = tmp_path_factory.mktemp("differential")
+    generator = random.Random(SEED)
+    profiles, ours = {}, {}
+    while list(ours.values()).count("accepted") < ACCEPTED:
+        lines = random_profiles.profile(generator)
+        found = diagnostics(folder, lines, "laptop")
+        # GPU options are refused here on behalf of machines that have a GPU.
+        errors = {RULES[each["code"]]["topic"] for each in found if each["severity"] == "error"}
+        if errors == {"GPUs"} or any(each["code"] in FAILS_UNLESS_HELPED for each in found):
+            continue
+        name = f"random-{len(profiles)}"
+        profiles[name], ours[name] = lines, "refused" if errors else "accepted"
+    theirs = run_in_tensorflow(folder, profiles, "laptop")
+    return [(lines, ours[name], theirs[name]["outcome"]) for name, lines in profiles.items()]
+
+
+def test_whatever_we_accept_runs(verdicts):
+    misses = [
+        f"{lines}\n-> {outcome[-1500:]}"
+        for lines, ours, outcome in verdicts
+        if ours == "accepted" and outcome != "ran"
+    ]
+    assert not misses, "\n\n".join(misses)
+
+
+def test_whatever_we_refuse_fails(verdicts):
+    refused = [(lines, outcome) for lines, ours, outcome in verdicts if ours == "refused"]
+    assert len(refused) > ACCEPTED / 10
+    false_alarms = [lines for lines, outcome in refused if outcome == "ran"]
+    assert not false_alarms, "\n\n".join(false_alarms)
