@@ -49,7 +49,9 @@ def graph_on(second_device):
 def save_graphs():
     """Runs in a child, because building a loop starts TensorFlow's process-wide pools."""
     for devices in (1, 2):
-        Path(f"graph{devices}").write_bytes(graph_on(f"/device:CPU:{devices - 1}").SerializeToString())
+        Path(f"graph{devices}").write_bytes(
+            graph_on(f"/device:CPU:{devices - 1}").SerializeToString()
+        )
     model = saved_model_pb2.SavedModel()
     model.meta_graphs.add(graph_def=graph_on(""), meta_info_def={"tags": ["serve"]})
     os.mkdir("model")
@@ -60,7 +62,9 @@ def step(config, options, rounds):
     """What can be seen of a session after one step."""
     devices = 2 if config.device_count.get("CPU", 1) > 1 else 1
     with tf.Graph().as_default() as graph:
-        tf.import_graph_def(v1.GraphDef.FromString(Path(f"../graph{devices}").read_bytes()), name="")
+        tf.import_graph_def(
+            v1.GraphDef.FromString(Path(f"../graph{devices}").read_bytes()), name=""
+        )
     options.output_partition_graphs |= not config.experimental.disable_output_partition_graphs
     metadata = v1.RunMetadata()
     threads_before = len(os.listdir("/proc/self/task"))

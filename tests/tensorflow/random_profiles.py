@@ -59,7 +59,8 @@ BY_PATH = {
         "DebugIdentity(",
         "DebugNope",
     ],
-    f"{WATCH}.debug_urls": ["file://dump"] * 4 + ["FILE://dump", "dump", "file://a;b", "memcbk://a"],
+    f"{WATCH}.debug_urls": ["file://dump"] * 4
+    + ["FILE://dump", "dump", "file://a;b", "memcbk://a"],
 }
 
 # Fields that act on each other are drawn together, or their conflicts would seldom come up.

@@ -15,9 +15,23 @@ FAILS_UNLESS_HELPED = {
     "unknown-executor",
     "no-tfrt",
     "single-threaded-deadlock",
+    "mixed-precision-crash",
     "unknown-debug-op",
     "debug-url-needs-listener",
 }
+
+
+def our_verdict(lines, found):
+    """None where one graph on a CPU cannot show whether we are right."""
+    errors = {RULES[each["code"]]["topic"] for each in found if each["severity"] == "error"}
+    # GPU options are refused on behalf of machines that have a GPU, and XLA swallows the
+    # watched node, which leaves its watch unchecked.
+    unseen = {"GPUs", "Debug watches"} if "cpu_global_jit = true" in lines else {"GPUs"}
+    if errors - unseen:
+        return "refused"
+    if errors or any(each["code"] in FAILS_UNLESS_HELPED for each in found):
+        return None
+    return "accepted"
 
 
 @pytest.fixture(scope="module")
@@ -28,13 +42,9 @@ def verdicts(tmp_path_factory):
     profiles, ours = {}, {}
     while list(ours.values()).count("accepted") < ACCEPTED:
         lines = random_profiles.profile(generator)
-        found = diagnostics(folder, lines, "laptop")
-        # GPU options are refused here on behalf of machines that have a GPU.
-        errors = {RULES[each["code"]]["topic"] for each in found if each["severity"] == "error"}
-        if errors == {"GPUs"} or any(each["code"] in FAILS_UNLESS_HELPED for each in found):
-            continue
-        name = f"random-{len(profiles)}"
-        profiles[name], ours[name] = lines, "refused" if errors else "accepted"
+        if verdict := our_verdict(lines, diagnostics(folder, lines, "laptop")):
+            name = f"random-{len(profiles)}"
+            profiles[name], ours[name] = lines, verdict
     theirs = run_in_tensorflow(folder, profiles, "laptop")
     return [(lines, ours[name], theirs[name]["outcome"]) for name, lines in profiles.items()]
 

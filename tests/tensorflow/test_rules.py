@@ -21,6 +21,7 @@ FAILS = {
     "negative-version": "error: .*shouldn't be negative",
     "partition-graphs-disabled": "error: .*output_partition_graphs.* is not supported",
     "name-breaks-xla": "error: .*Node name contains invalid characters",
+    "mixed-precision-crash": "abort: .*auto_mixed_precision_cpu",
     "too-few-replicas": "abort: .*num_replicas_? >= 2",
     "invalid-watch-slot": "error: .*negative output_slot",
     "malformed-debug-op": "error: .*Malformed attributes",

@@ -52,6 +52,7 @@ fn toggles() {
         REWRITE.remapping = EXPERIMENTAL_MLIR & REWRITE.auto_mixed_precision = AGGRESSIVE & REWRITE.auto_mixed_precision_mkl = ON => clean
         REWRITE.arithmetic_optimization = OFF & REWRITE.debug_stripper = OFF => clean
         REWRITE.implementation_selector = EXPERIMENTAL_BOTH => 1:warning:toggle-means-off
+        REWRITE.auto_mixed_precision_cpu = ON & REWRITE.arithmetic_optimization = OFF => 1:warning:mixed-precision-crash
         REWRITE.pin_to_host_optimization = AGGRESSIVE => 1:warning:toggle-means-off
         REWRITE.disable_meta_optimizer = true & REWRITE.remapping = OFF & REWRITE.disable_model_pruning = true => clean
         REWRITE.disable_meta_optimizer = true & REWRITE.optimizers = ["nope"] => 2:warning:grappler-disabled

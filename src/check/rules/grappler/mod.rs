@@ -17,6 +17,7 @@ pub const TOPIC: Topic = Topic {
         lists::LIST_OVERRIDES_TOGGLE,
         toggles::TOGGLE_MEANS_OFF,
         toggles::SUBGRAPHS_NEED_ARITHMETIC,
+        toggles::MIXED_PRECISION_CRASH,
         settings::TOO_FEW_REPLICAS,
         settings::GRAPPLER_TIMEOUT_OVERFLOW,
         settings::OPTIMIZER_ERRORS_NEVER_FAIL,

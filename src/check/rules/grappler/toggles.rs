@@ -1,10 +1,12 @@
 //! Toggles that do not do what they say.
 
 use super::Grappler;
-use super::passes::Switch;
-use crate::check::{Findings, Rule, Subject};
+use super::passes::{Pass, Switch};
+use crate::check::{Findings, Rule, Subject, View};
 use crate::diagnostic::Severity;
-use crate::schema::field::rewriter_config::{ARITHMETIC_OPTIMIZATION, COMMON_SUBGRAPH_ELIMINATION};
+use crate::schema::field::rewriter_config::{
+    ARITHMETIC_OPTIMIZATION, AUTO_MIXED_PRECISION_CPU, COMMON_SUBGRAPH_ELIMINATION,
+};
 
 pub const TOGGLE_MEANS_OFF: Rule = Rule {
     name: "toggle-means-off",
@@ -66,5 +68,35 @@ fn subgraphs_need_arithmetic(subject: &Subject<'_>, findings: &mut Findings) {
             )
             .also(arithmetic, "turns both off")
             .help("to run it alone, name it in `custom_optimizers`");
+    }
+}
+
+pub const MIXED_PRECISION_CRASH: Rule = Rule {
+    name: "mixed-precision-crash",
+    severity: Severity::Warning,
+    summary: "`auto_mixed_precision_cpu` runs without subgraph elimination",
+    why: "In TensorFlow 2.22.1 this pass kills the process on some graphs unless \
+          `common_subgraph_elimination` has run before it, which `arithmetic_optimization = OFF` stops \
+          too. Allow the rule for a graph that is known to pass.",
+    bad: "graph_options.rewrite_options.auto_mixed_precision_cpu = ON\ngraph_options.rewrite_options.common_subgraph_elimination = OFF",
+    good: "graph_options.rewrite_options.auto_mixed_precision_cpu = ON",
+    run: mixed_precision_crash,
+};
+
+fn mixed_precision_crash(subject: &Subject<'_>, findings: &mut Findings) {
+    let Some(grappler) = Grappler::configured(subject) else { return };
+    let precision = grappler.options.get(AUTO_MIXED_PRECISION_CPU);
+    if !matches!(precision.text(), "ON" | "AGGRESSIVE") || grappler.list().is_on() {
+        return;
+    }
+    let stops_elimination = |&(pass, value): &(&Pass, View<'_>)| {
+        pass.field == COMMON_SUBGRAPH_ELIMINATION && !pass.is_picked_by(value)
+            || pass.field == ARITHMETIC_OPTIMIZATION && pass.is_refused_by(value)
+    };
+    if let Some((_, cause)) = grappler.switched().find(stops_elimination) {
+        findings
+            .flag(precision, "needs subgraph elimination", "TensorFlow can crash in this pass")
+            .also(cause, "turns that off")
+            .help(format!("remove this, or `{}`", cause.name()));
     }
 }
