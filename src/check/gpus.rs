@@ -8,6 +8,9 @@ use crate::schema::field::{
     gpu_options_experimental_virtual_devices as virtual_devices,
 };
 
+/// An entry that TensorFlow 2.22 passes over, so that `"-1"` leaves no GPU.
+pub const SKIPPED: i32 = -1;
+
 /// The entries of a `visible_device_list`, or the first that is not a number.
 pub fn ordinals(list: &str) -> Result<Vec<i32>, &str> {
     let entries = list.split(',').filter(|_| !list.is_empty());
@@ -58,9 +61,9 @@ impl<'a> Subject<'a> {
         Some(match *ordinals(list.text()).ok()? {
             _ if all.is_empty() => Vec::new(),
             [] => all.iter().collect(),
-            [-1] => Vec::new(),
             ref listed => listed
                 .iter()
+                .filter(|&&ordinal| ordinal != SKIPPED)
                 .map(|&ordinal| all.get(usize::try_from(ordinal).ok()?))
                 .collect::<Option<_>>()?,
         })

@@ -14,6 +14,7 @@ use std::cell::Cell;
 use std::cmp::Reverse;
 
 pub use findings::Findings;
+use rules::Topic;
 pub use subject::Subject;
 pub use view::View;
 
@@ -101,8 +102,11 @@ pub fn check(
         },
         None => written,
     };
-    let apply = |rules: &'static [Rule], subject: &Subject<'_>, found: &mut Vec<Diagnostic>| {
-        for rule in rules.iter().filter(|rule| !allowed.contains(&rule.name)) {
+    let apply = |topic: &Topic, subject: &Subject<'_>, found: &mut Vec<Diagnostic>| {
+        if !(topic.concerns)(subject) {
+            return;
+        }
+        for rule in topic.rules.iter().filter(|rule| !allowed.contains(&rule.name)) {
             let mut findings = Findings::new(rule);
             (rule.run)(subject, &mut findings);
             // A verdict that rests on a failed value would be a follow-on error.
@@ -112,11 +116,11 @@ pub fn check(
         }
     };
     let mut found = Vec::new();
-    rules::TOPICS.iter().for_each(|topic| apply(topic.rules, &subject, &mut found));
+    rules::TOPICS.iter().for_each(|topic| apply(topic, &subject, &mut found));
     // A value gets one finding: the first of the most severe.
     found.sort_by_key(|finding| (finding.span(), Reverse(finding.severity)));
     found.dedup_by_key(|finding| finding.span());
-    apply(rules::MODELS.rules, &written, &mut found);
+    apply(&rules::MODELS, &written, &mut found);
     diagnostics.append(&mut found);
     (sound && diagnostics.iter().all(|diagnostic| diagnostic.severity < fatal))
         .then_some(Checked(evaluated))

@@ -50,6 +50,10 @@ impl<'a> Subject<'a> {
         fields.iter().fold(root, |view, field| view.get_or_skip(field))
     }
 
+    pub fn has_any(&self, paths: &[Path]) -> bool {
+        paths.iter().any(|path| self.at(path).is_on())
+    }
+
     /// Whether the consumer makes a session in its own process.
     pub fn is_local(&self) -> bool {
         matches!(self.context.consumer, Consumer::Session | Consumer::Serving)

@@ -19,15 +19,18 @@ mod threads;
 mod too_new;
 pub mod unused_variable;
 
-use super::Rule;
+use super::{Rule, Subject};
 
 pub struct Topic {
     pub title: &'static str,
+    /// A quick look at whether any of its rules could fire, which spares most profiles most topics.
+    pub(super) concerns: fn(&Subject<'_>) -> bool,
     pub rules: &'static [Rule],
 }
 
 const PROFILES: Topic = Topic {
     title: "Profiles and commands",
+    concerns: |_| true,
     rules: &[
         computed_zero::RULE,
         fell_back_to_cpu::RULE,
@@ -52,7 +55,11 @@ pub(super) static TOPICS: &[Topic] = &[
     ignored::TOPIC,
 ];
 
-pub(super) static MODELS: Topic = Topic { title: "SavedModels", rules: model::RULES };
+pub(super) static MODELS: Topic = Topic {
+    title: "SavedModels",
+    concerns: |subject| subject.context.model.is_some(),
+    rules: model::RULES,
+};
 
 pub fn topics() -> impl Iterator<Item = &'static Topic> + Clone {
     TOPICS.iter().chain([&MODELS])

@@ -16,6 +16,7 @@ use crate::schema::field::{
 
 pub const TOPIC: Topic = Topic {
     title: "The classic optimizer and XLA",
+    concerns: |_| true,
     rules: &[
         OFF_NEEDS_L0,
         CONSTANTS_STILL_FOLDED,

@@ -10,6 +10,7 @@ pub const SINGLE_THREADED: &str = "SINGLE_THREADED_EXECUTOR";
 
 pub const TOPIC: Topic = Topic {
     title: "Steps and executors",
+    concerns: |_| true,
     rules: &[
         NEGATIVE_TIMEOUT,
         TIMEOUT_NOT_ENFORCED,

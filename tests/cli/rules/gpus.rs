@@ -7,7 +7,8 @@ fn what_is_wrong_on_every_gpu_is_an_error_without_one() {
         r#"
         gpu_options.visible_device_list = "0,+0" => 1:error:invalid-gpu-list
         gpu_options.visible_device_list = "0," => 1:error:invalid-gpu-list
-        gpu_options.visible_device_list = "0,-1" => 1:error:invalid-gpu-list
+        gpu_options.visible_device_list = "0,-2" => 1:error:invalid-gpu-list
+        gpu_options.visible_device_list = "0,-1" => 1:warning:invalid-gpu-list
         gpu_options.visible_device_list = "GPU-5e1f" => 1:error:invalid-gpu-list
         gpu_options.visible_device_list = "-1" => 1:warning:invalid-gpu-list
         gpu_options.allocator_type = "bfc" => 1:error:unknown-allocator
@@ -100,6 +101,7 @@ fn pluggable_devices_get_the_checks_that_need_no_machine() {
         r#"
         pluggable_device_options = { visible_device_list = "5", experimental.virtual_devices = [{ memory_limit_mb = [1TiB] }] } => clean
         pluggable_device_options.visible_device_list = "0,0" & device_count.GPU = 0 => 1:error:invalid-gpu-list
+        pluggable_device_options.visible_device_list = "XPU:0,NPU:0" => clean
         pluggable_device_options.per_process_gpu_memory_fraction = -1 => 1:error:invalid-memory-fraction
         pluggable_device_options.experimental.virtual_devices = [{ memory_limit_mb = [0] }] => 1:error:invalid-memory-limit
         pluggable_device_options = { visible_device_list = "0", experimental.virtual_devices = [{}, {}] } => 1:error:virtual-device-count

@@ -8,6 +8,7 @@ use super::Topic;
 
 pub const TOPIC: Topic = Topic {
     title: "Clusters",
+    concerns: |subject| !subject.is_local(),
     rules: &[
         server::POOLS_IN_CLUSTER,
         jobs::INVALID_JOB,

@@ -7,11 +7,13 @@ mod watches;
 use rustc_hash::FxHashMap;
 
 use super::Topic;
+use crate::check::subject::RUN;
 use crate::check::{Subject, View};
 use crate::schema::field::{debug_options, debug_tensor_watch as watch, run_options};
 
 pub const TOPIC: Topic = Topic {
     title: "Debug watches",
+    concerns: |subject| subject.has_any(&[&[RUN, run_options::DEBUG_OPTIONS]]),
     rules: &[
         watches::INVALID_WATCH_SLOT,
         watches::WATCH_IGNORED,

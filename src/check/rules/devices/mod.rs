@@ -9,6 +9,9 @@ use crate::schema::field::config_proto;
 
 pub const TOPIC: Topic = Topic {
     title: "Devices",
+    concerns: |subject| {
+        subject.has_any(&[&[config_proto::DEVICE_COUNT], &[config_proto::DEVICE_FILTERS]])
+    },
     rules: &[
         counts::NO_CPU_DEVICE,
         counts::TOO_MANY_CPU_DEVICES,

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Options;
-use crate::check::gpus::ordinals;
+use crate::check::device_name::DeviceName;
+use crate::check::gpus::{SKIPPED, ordinals};
 use crate::check::{Findings, Rule, Subject};
 use crate::diagnostic::{Severity, words};
 use crate::value::quoted;
@@ -27,25 +28,28 @@ fn invalid_gpu_list(subject: &Subject<'_>, findings: &mut Findings) {
             continue;
         }
         let fault = match ordinals(list.text()).as_deref() {
-            Ok([-1]) => {
-                findings
-                    .flag(
-                        list,
-                        "not an ordinal",
-                        "only recent releases read `\"-1\"` as no GPUs; older ones fail",
-                    )
-                    .only_warn_if(true)
-                    .help("write `devices = \"cpu\"` instead");
-                continue;
-            }
             Ok(ordinals) => {
                 let mut seen = FxHashSet::default();
-                match ordinals.iter().find(|&&ordinal| ordinal < 0 || !seen.insert(ordinal)) {
+                let mut named = ordinals.iter().filter(|&&ordinal| ordinal != SKIPPED);
+                match named.find(|&&ordinal| ordinal < 0 || !seen.insert(ordinal)) {
                     Some(&ordinal @ ..0) => format!("{ordinal} is below 0"),
                     Some(ordinal) => format!("{ordinal} is there twice"),
+                    None if ordinals.contains(&SKIPPED) => {
+                        findings
+                            .flag(
+                                list,
+                                "-1 is no ordinal",
+                                "only recent releases skip a -1; older ones fail",
+                            )
+                            .only_warn_if(true)
+                            .help("for no GPU, write `devices = \"cpu\"` instead");
+                        continue;
+                    }
                     None => continue,
                 }
             }
+            // With several plugins, an entry may be `TYPE:0`.
+            Err(entry) if options.is_pluggable() && DeviceName::short(entry).is_some() => continue,
             Err(entry) if entry.trim().is_empty() => "has an empty entry".to_owned(),
             Err(entry) => format!("{} is not a number", quoted(&words::clipped(entry))),
         };

@@ -15,6 +15,9 @@ use crate::schema::field::{config_proto, gpu_options, gpu_options_experimental};
 
 pub const TOPIC: Topic = Topic {
     title: "GPUs",
+    concerns: |subject| {
+        subject.has_any(&[&[config_proto::GPU_OPTIONS], &[config_proto::PLUGGABLE_DEVICE_OPTIONS]])
+    },
     rules: &[
         list::INVALID_GPU_LIST,
         list::NO_SUCH_GPU,

@@ -8,9 +8,12 @@ mod toggles;
 pub(super) use passes::Grappler;
 
 use super::Topic;
+use crate::schema::field::config_proto::GRAPH_OPTIONS;
+use crate::schema::field::graph_options::REWRITE_OPTIONS;
 
 pub const TOPIC: Topic = Topic {
     title: "Grappler",
+    concerns: |subject| subject.has_any(&[&[GRAPH_OPTIONS, REWRITE_OPTIONS]]),
     rules: &[
         settings::GRAPPLER_DISABLED,
         lists::UNKNOWN_PASS,

@@ -1,6 +1,7 @@
 //! Grappler's passes, and which of them a config schedules.
 
 use crate::check::{Subject, View};
+use crate::message::Node;
 use crate::schema::Field;
 use crate::schema::field::{
     auto_parallel_options, graph_options, rewriter_config as rewriter,
@@ -135,7 +136,13 @@ impl<'a> Grappler<'a> {
 
     /// The passes whose switch has another value than its default.
     pub fn switched(self) -> impl Iterator<Item = (&'static Pass, View<'a>)> {
-        PASSES.iter().map(move |pass| (pass, self.switch(pass))).filter(|(_, value)| value.is_on())
+        let passes = self
+            .options
+            .node()
+            .into_iter()
+            .flat_map(Node::written_fields)
+            .filter_map(|(field, _)| PASSES.iter().find(|pass| pass.field == field));
+        passes.map(move |pass| (pass, self.switch(pass))).filter(|(_, value)| value.is_on())
     }
 
     pub fn runs(self, name: &str) -> bool {

@@ -11,6 +11,7 @@ use crate::diagnostic::Severity;
 
 pub const TOPIC: Topic = Topic {
     title: "Settings with no effect",
+    concerns: |_| true,
     rules: &[
         IGNORED_BY_CONSUMER,
         idle::NO_EFFECT,

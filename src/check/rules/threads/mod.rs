@@ -10,6 +10,7 @@ use crate::schema::field::{config_proto, run_options, thread_pool_option_proto};
 
 pub const TOPIC: Topic = Topic {
     title: "Threads",
+    concerns: |_| true,
     rules: &[
         run_handler::NEGATIVE_THREADS,
         counts::NEGATIVE_THREADS,
