@@ -34,7 +34,7 @@ MIDDLE: Settings = {
 }
 LEAF: Settings = {
     "log_device_placement": True,
-    "graph_options.place_pruned_graph": True,
+    "graph_options.build_cost_model": 1,
     "gpu_options.per_process_gpu_memory_fraction": 0.4,
     "gpu_options.force_gpu_compatible": True,
 }

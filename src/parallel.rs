@@ -1,33 +1,57 @@
 //! Spreads independent work over threads, where there is enough of it to pay for them.
 
 use std::num::NonZero;
+use std::sync::Mutex;
 use std::thread;
 
 /// Starting a thread costs about as much as compiling this many profiles.
-const ITEMS_PER_THREAD: usize = 64;
+const BATCH: usize = 64;
 
-/// The results are in the order of the items.
-pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let threads = match items.len() / ITEMS_PER_THREAD {
-        0 | 1 => return items.iter().map(work).collect(),
+/// For many small items. The results are in their order.
+pub fn map<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    map_in_batches(items, BATCH, work)
+}
+
+/// Each thread takes `batch` items at a time, so that a slow one holds up no others.
+pub fn map_in_batches<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
+    batch: usize,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let items = items.into_iter();
+    let count = items.len();
+    let threads = match count / batch {
+        0 | 1 => return items.map(work).collect(),
         most => thread::available_parallelism().map_or(1, NonZero::get).min(most),
     };
-    let work_on = |part: &[T]| part.iter().map(&work).collect::<Vec<_>>();
-    let mut parts = items.chunks(items.len().div_ceil(threads));
-    thread::scope(|scope| {
-        let first = parts.next().unwrap_or_default();
-        // A container may refuse us more threads, and then the work is done here.
-        let helpers: Vec<_> = parts
-            .map(|part| {
-                thread::Builder::new().spawn_scoped(scope, || work_on(part)).map_err(|_| part)
-            })
+    let queue = Mutex::new((0, items));
+    let next_batch = || {
+        let (taken, items) = &mut *queue.lock().expect("no worker panics");
+        *taken += 1;
+        Some((*taken, items.take(batch).collect::<Vec<_>>())).filter(|(_, items)| !items.is_empty())
+    };
+    let worker = || {
+        let batches = std::iter::from_fn(next_batch);
+        batches
+            .map(|(number, items)| (number, items.into_iter().map(&work).collect::<Vec<_>>()))
+            .collect::<Vec<_>>()
+    };
+    let mut batches = thread::scope(|scope| {
+        // A container may refuse us more threads, and then those that we have do the work.
+        let helpers: Vec<_> = (1..threads)
+            .filter_map(|_| thread::Builder::new().spawn_scoped(scope, worker).ok())
             .collect();
-        let mut results = work_on(first);
-        for helper in helpers {
-            results.extend(
-                helper.map_or_else(work_on, |helper| helper.join().expect("work does not panic")),
-            );
-        }
-        results
-    })
+        let mut batches = worker();
+        batches.extend(
+            helpers.into_iter().flat_map(|helper| helper.join().expect("no worker panics")),
+        );
+        batches
+    });
+    batches.sort_unstable_by_key(|(number, _)| *number);
+    let mut results = Vec::with_capacity(count);
+    results.extend(batches.into_iter().flat_map(|(_, results)| results));
+    results
 }

@@ -4,16 +4,16 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
-use super::Binder;
+use super::{Binder, Module};
 use crate::diagnostic::{Diagnostic, suggest, words};
 use crate::message::locate;
-use crate::program::OwnKey;
+use crate::program::{OwnKey, Profile};
 use crate::schema::Release;
 use crate::source::{FileId, Span};
 use crate::syntax::ast::{Entry, Expr, ExprKind, Header, Key};
 use crate::syntax::table::{Body, Item, Table};
-use crate::syntax::{self, Reader};
 use crate::value::{Data, Name};
+use crate::{parallel, syntax};
 
 pub const TOP_LEVEL_KEYS: [(&str, &str); 4] = [
     (
@@ -41,11 +41,12 @@ pub(super) struct Guarded<'a> {
 type GuardedSections<'a> = IndexMap<Cow<'a, str>, Vec<Guarded<'a>>>;
 
 impl<'s> Binder<'s> {
-    pub(super) fn file(&mut self, file: FileId) {
+    pub(super) fn file(&mut self, file: FileId) -> Module {
+        let mut module = Module::default();
         let mut root = Table::default();
         let mut guarded = GuardedSections::new();
-        let mut reader = Reader::new(self.text, file);
-        for section in &mut reader {
+        let (sections, mut syntax_errors) = syntax::sections(self.text, file);
+        for section in sections {
             let placed = match section.header {
                 None => {
                     root.extend(section.entries, &mut self.errors);
@@ -60,27 +61,28 @@ impl<'s> Binder<'s> {
                     .map(|table| table.extend(section.entries, &mut self.errors))
                     .map_err(Some),
             };
-            self.module.incomplete |= section.lost_lines || placed.is_err();
+            self.findings.incomplete |= section.lost_lines || placed.is_err();
             self.errors.extend(placed.err().flatten());
         }
-        self.module.syntax_errors = reader.errors.iter().filter_map(Diagnostic::span).collect();
-        self.errors.append(&mut reader.errors);
+        module.syntax_errors = syntax_errors.iter().filter_map(Diagnostic::span).collect();
+        self.errors.append(&mut syntax_errors);
 
         for (key, item) in root.items {
             match &*key {
-                "tensorflow" => self.module.release = self.release(item),
+                "tensorflow" => module.release = self.release(item),
                 "import" => match self.strings("import", item, false) {
-                    Some(paths) => self.module.imports = paths,
-                    None => self.module.incomplete = true,
+                    Some(paths) => module.imports = paths,
+                    None => self.findings.incomplete = true,
                 },
-                "vars" => self.module.variables = self.variables(item),
-                "profile" => self.profiles(item, &mut guarded),
+                "vars" => module.variables = self.variables(item),
+                "profile" => module.profiles = self.profiles(item, &mut guarded),
                 _ => self.stray_key(&key, item),
             }
         }
         for (name, sections) in guarded {
-            self.guard_without_profile(&name, sections);
+            self.guard_without_profile(&name, sections, &module.profiles);
         }
+        module
     }
 
     fn guarded(
@@ -112,22 +114,23 @@ impl<'s> Binder<'s> {
         Ok(())
     }
 
-    fn profiles(&mut self, item: Item<'s>, guarded: &mut GuardedSections<'s>) {
+    fn profiles(&mut self, item: Item<'s>, guarded: &mut GuardedSections<'s>) -> Vec<Profile> {
         let needs_name = |span| {
             Diagnostic::error("invalid-name", "a profile is a table with a name")
                 .at(span, "not a profile")
                 .help("start each profile with a header such as `[profile.default]`")
         };
         let Body::Table(profiles) = item.body else {
-            self.module.incomplete = true;
-            return self.errors.push(needs_name(item.key));
+            self.findings.incomplete = true;
+            self.errors.push(needs_name(item.key));
+            return Vec::new();
         };
-        self.module.profiles.reserve(profiles.items.len());
+        let mut written = Vec::with_capacity(profiles.items.len());
         let mut named = true;
         for (name, Item { key, body }) in profiles.items {
             let Body::Table(table) = body else {
                 self.discard(body, key);
-                self.module.incomplete = true;
+                self.findings.incomplete = true;
                 // Every setting under a bare `[profile]` lands here, for the one mistake.
                 self.errors.extend(std::mem::take(&mut named).then(|| needs_name(key)));
                 continue;
@@ -142,16 +145,29 @@ impl<'s> Binder<'s> {
                 );
             }
             let sections = guarded.swap_remove(&name).unwrap_or_default();
-            let profile = self.profile(Name { text: (*name).into(), span: key }, table, sections);
-            self.module.profiles.push(profile);
+            written.push((Name { text: (*name).into(), span: key }, table, sections));
         }
+        let bound = parallel::map(written, |(name, table, sections)| {
+            let mut binder = Binder::at(self.text, self.folder);
+            (binder.profile(name, table, sections), binder.findings)
+        });
+        let keep = |(profile, findings)| {
+            self.findings.absorb(findings);
+            profile
+        };
+        bound.into_iter().map(keep).collect()
     }
 
-    fn guard_without_profile(&mut self, name: &str, sections: Vec<Guarded<'s>>) {
+    fn guard_without_profile(
+        &mut self,
+        name: &str,
+        sections: Vec<Guarded<'s>>,
+        profiles: &[Profile],
+    ) {
         for Guarded { name: span, guard, table } in sections {
             self.discard(Body::Value { appends: false, value: guard }, span);
             self.discard(Body::Table(table), span);
-            if self.module.incomplete {
+            if self.findings.incomplete {
                 continue;
             }
             let name = words::clipped(name);
@@ -160,7 +176,7 @@ impl<'s> Binder<'s> {
                 format!("profile `{name}` has no section without a guard in this file"),
             );
             let error = error.at(span, "only appears with a guard");
-            let known = self.module.profiles.iter().map(|profile| &*profile.name.text);
+            let known = profiles.iter().map(|profile| &*profile.name.text);
             self.errors.push(match suggest::nearest(&name, known) {
                 Some(meant) => error.suggest(span, meant),
                 None => error.help(format!("add `[profile.{name}]`, even if it is empty")),
@@ -229,7 +245,7 @@ impl<'s> Binder<'s> {
             .or_else(|| Some(&locate::elsewhere(name, "")?.path));
         self.errors.push(match (suggest::nearest(name, keys), in_profile) {
             (Some(meant), _) => {
-                self.module.incomplete = true;
+                self.findings.incomplete = true;
                 error.suggest(key, meant)
             }
             (None, Some(path)) if is_table => {
@@ -239,7 +255,7 @@ impl<'s> Binder<'s> {
                 "it belongs in a profile: put `{path}` below a `[profile.NAME]` header"
             )),
             (None, None) if is_table => {
-                self.module.incomplete = true;
+                self.findings.incomplete = true;
                 error.help(format!("a profile's header is `[profile.{}]`", words::clipped(name)))
             }
             (None, None) => error.help(format!(

@@ -11,8 +11,6 @@ mod profile;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 pub use file::TOP_LEVEL_KEYS;
 
 use crate::diagnostic::Diagnostic;
@@ -30,18 +28,32 @@ pub struct Module {
     pub release: Option<(Release, Span)>,
     pub variables: Vec<Tree>,
     pub profiles: Vec<Profile>,
-    pub variables_read: FxHashSet<Arc<str>>,
-    pub faults: Vec<Diagnostic>,
     pub syntax_errors: Vec<Span>,
+    pub findings: Findings,
+}
+
+/// What binding any part of a file shows about the whole of it.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub variables_read: Vec<Arc<str>>,
+    pub faults: Vec<Diagnostic>,
     /// Whether lines were lost to errors.
     pub incomplete: bool,
 }
 
+impl Findings {
+    fn absorb(&mut self, other: Self) {
+        self.variables_read.extend(other.variables_read);
+        self.faults.extend(other.faults);
+        self.incomplete |= other.incomplete;
+    }
+}
+
 pub fn module(source: &Source, file: FileId) -> Module {
     let mut binder = Binder::new(source);
-    binder.file(file);
-    binder.module.faults.append(&mut binder.errors);
-    binder.module
+    let module = binder.file(file);
+    binder.findings.faults.append(&mut binder.errors);
+    Module { findings: binder.findings, ..module }
 }
 
 /// Binds an expression that stands alone, such as a selector on the command line.
@@ -53,7 +65,7 @@ pub fn lone_formula(
     let mut binder = Binder::new(source);
     let span = expr.span;
     let formula = binder.formula(Body::Value { appends: false, value: expr }, target, span);
-    binder.errors.append(&mut binder.module.faults);
+    binder.errors.append(&mut binder.findings.faults);
     if binder.errors.is_empty() { Ok(formula) } else { Err(binder.errors) }
 }
 
@@ -61,32 +73,34 @@ struct Binder<'s> {
     text: &'s str,
     /// What the file's paths are relative to.
     folder: &'s Path,
-    module: Module,
+    findings: Findings,
     /// The faults of the profile being bound, or of the top level.
     errors: Vec<Diagnostic>,
     /// Whether `memory`, `free` and the other attributes can be read here.
     gpu_in_scope: bool,
-    /// How many reads of variables, and how many failed terms, have been bound so far.
-    variable_reads: usize,
+    /// How many terms have failed so far.
     failed_terms: usize,
 }
 
 impl<'s> Binder<'s> {
     fn new(source: &'s Source) -> Self {
+        Self::at(&source.text, source.path.parent().unwrap_or(Path::new("")))
+    }
+
+    fn at(text: &'s str, folder: &'s Path) -> Self {
         Self {
-            text: &source.text,
-            folder: source.path.parent().unwrap_or(Path::new("")),
-            module: Module::default(),
+            text,
+            folder,
+            findings: Findings::default(),
             errors: Vec::new(),
             gpu_in_scope: false,
-            variable_reads: 0,
             failed_terms: 0,
         }
     }
 
     /// Binds what is written for a key that takes a value. A table there is reported at `key`.
     fn formula(&mut self, body: Body<'_>, target: Target, key: Span) -> Formula {
-        let before = (self.errors.len(), self.failed_terms, self.variable_reads);
+        let before = (self.errors.len(), self.failed_terms, self.findings.variables_read.len());
         let appends = matches!(body, Body::Value { appends: true, .. });
         self.gpu_in_scope = target == Target::GpuMemory;
         let term = self.body(body, key);
@@ -95,7 +109,7 @@ impl<'s> Binder<'s> {
             target,
             appends,
             failed: false,
-            reads_variables: self.variable_reads > before.2,
+            reads_variables: self.findings.variables_read.len() > before.2,
         };
         kinds::Kinds::without_variables(&mut self.errors).check(&formula);
         formula.failed = (self.errors.len(), self.failed_terms) != (before.0, before.1);

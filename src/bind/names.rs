@@ -62,7 +62,7 @@ impl Binder<'_> {
             ExprKind::Name(name) => self.name(name, span)?,
             ExprKind::List(items) => TermKind::List(self.terms(items)),
             ExprKind::Table(entries) => {
-                let table = Table::inline(entries, &mut self.module.faults);
+                let table = Table::inline(entries, &mut self.findings.faults);
                 self.table(table)
             }
             ExprKind::Unary(operator, operand) => {
@@ -147,8 +147,7 @@ impl Binder<'_> {
 
     fn variable(&mut self, key: &Key<'_>) -> TermKind {
         let name = Name { text: (*key.name).into(), span: key.span };
-        self.variable_reads += 1;
-        self.module.variables_read.insert(name.text.clone());
+        self.findings.variables_read.push(name.text.clone());
         TermKind::Variable(name)
     }
 

@@ -28,7 +28,6 @@ impl<'s> Binder<'s> {
         table: Table<'s>,
         guarded: Vec<Guarded<'s>>,
     ) -> Profile {
-        let top_level_errors = std::mem::take(&mut self.errors);
         let mut profile = Profile {
             name,
             is_abstract: false,
@@ -45,12 +44,12 @@ impl<'s> Binder<'s> {
                 self.formula(Body::Value { appends: false, value: guard }, Target::Guard, name);
             self.layer(&mut profile, Some(Box::new(guard)), table);
         }
-        profile.faults = std::mem::replace(&mut self.errors, top_level_errors);
+        profile.faults = std::mem::take(&mut self.errors);
         profile
     }
 
     fn layer(&mut self, profile: &mut Profile, guard: Option<Box<Formula>>, table: Table<'s>) {
-        let reads_before = self.variable_reads;
+        let reads_before = self.findings.variables_read.len();
         let reads_variables = guard.as_ref().is_some_and(|guard| guard.reads_variables);
         let mut layer = Layer {
             guard,
@@ -84,7 +83,8 @@ impl<'s> Binder<'s> {
                 (Some(key), _) => layer.own.push((key, self.own_key(key, item))),
             }
         }
-        layer.reads_variables |= self.variable_reads > reads_before;
+        layer.reads_variables |= self.findings.variables_read.len() > reads_before;
+        layer.fields.sort_by(|a, b| a.key.cmp(&b.key));
         profile.layers.push(layer);
     }
 
@@ -115,7 +115,7 @@ impl<'s> Binder<'s> {
     pub(super) fn variables(&mut self, Item { key, body }: Item<'s>) -> Vec<Tree> {
         let Body::Table(table) = body else {
             self.discard(body, key);
-            self.module.incomplete = true;
+            self.findings.incomplete = true;
             let error = Diagnostic::error("wrong-kind", "`vars` is a table of variables")
                 .at(key, "not a table");
             self.errors.push(error.help("set them one by one: `vars.NAME = ...`"));
@@ -194,6 +194,7 @@ impl<'s> Binder<'s> {
                 for (name, item) in table.items {
                     children.extend(self.field(place, Some(trail), &name, item));
                 }
+                children.sort_by(|a, b| a.key.cmp(&b.key));
                 program::Body::Table(children)
             }
             body => program::Body::Formula(self.formula(body, Target::Field(place), key)),

@@ -70,14 +70,6 @@ impl std::ops::Deref for Checked {
     }
 }
 
-impl Checked {
-    /// The same result for a process whose `CUDA_VISIBLE_DEVICES` is the selected GPUs.
-    pub fn under_own_mask(self) -> Self {
-        let config = crate::lower::under_own_mask(&self.0);
-        Self(Evaluated { config, ..self.0 })
-    }
-}
-
 /// Runs the rules that are not `allowed`, and adds their findings to `diagnostics`.
 ///
 /// `sound` says whether the earlier stages found nothing wrong, and a finding of `fatal` severity

@@ -4,7 +4,6 @@ use super::outputs::{Build, Plan};
 use super::{Console, Outcome, inputs, stale};
 use crate::system::System;
 
-/// Compile profiles to files
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  tfsession build sessions.tfsession -o configs --format binary --format text"

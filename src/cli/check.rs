@@ -6,7 +6,6 @@ use super::{Console, Outcome, inputs, model};
 use crate::compile::Request;
 use crate::system::System;
 
-/// Compile and validate profiles, writing nothing
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession check . --deny-warnings")]
 pub struct Arguments {

@@ -4,7 +4,6 @@ use clap::CommandFactory;
 
 use super::{Cli, Console, Outcome};
 
-/// Print a shell's completion script
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  tfsession completions bash > ~/.local/share/bash-completion/completions/tfsession"

@@ -18,7 +18,6 @@ use crate::world::World;
 const DIM: Style = Style::new().dimmed();
 const COMES_TO: Style = AnsiColor::Cyan.on_default();
 
-/// Show every field, its type, and what leaving it out does
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  tfsession defaults gpu_options\n  tfsession defaults threads")]
 pub struct Arguments {

@@ -15,7 +15,6 @@ use crate::source::Sources;
 use crate::system::System;
 use crate::world::{self, World};
 
-/// Compare two profiles, one profile on two machines, or a profile and a compiled file
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  tfsession diff -p serve -p debug\n  tfsession diff -p serve --machine laptop.toml --machine live\n  tfsession diff -p serve --against serve.config.pb"

@@ -11,7 +11,6 @@ use crate::diagnostic::{Diagnostic, words};
 use crate::doctor::{self, Examination, Finding, Python, Status};
 use crate::schema::Release;
 
-/// Say whether TensorFlow can use the GPUs here, and if not, why
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession doctor --tensorflow 2.15")]
 pub struct Arguments {

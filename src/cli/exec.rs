@@ -11,7 +11,6 @@ use crate::diagnostic::Diagnostic;
 use crate::system::System;
 use crate::{launch, world};
 
-/// Compile a profile for this machine, then run a command under the result
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession exec sessions.tfsession -p serve -- python serve.py")]
 pub struct Arguments {

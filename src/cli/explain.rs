@@ -13,7 +13,6 @@ use crate::explain::{Explainer, Explanation};
 use crate::message::locate;
 use crate::system::{System, search};
 
-/// Show where each of a profile's values came from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession explain sessions.tfsession -p serve devices")]
 pub struct Arguments {

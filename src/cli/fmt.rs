@@ -10,7 +10,6 @@ use crate::system::{self, System, atomic};
 use crate::world::{self, World};
 use crate::{format, parallel};
 
-/// Format sources in place
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession fmt . --check")]
 pub struct Arguments {

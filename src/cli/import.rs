@@ -12,7 +12,6 @@ use crate::system::System;
 use crate::world::{self, World};
 use crate::{limits, syntax};
 
-/// Turn an existing config into a profile
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  echo '{0x32, 0x2, 0x20, 0x1}' | tfsession import --name serve >> sessions.tfsession"

@@ -8,7 +8,6 @@ use crate::system::{atomic, search};
 
 const STARTER: &str = include_str!("starter.tfsession");
 
-/// Write a starter file
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession init && tfsession show -p default")]
 pub struct Arguments {

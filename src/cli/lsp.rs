@@ -2,7 +2,6 @@
 
 use super::{Failure, Outcome};
 
-/// Run the language server on standard input and output
 #[derive(clap::Args)]
 #[command(
     after_help = "Example, for Neovim:\n  vim.lsp.config('tfsession', { cmd = { 'tfsession', 'lsp' }, filetypes = { 'tfsession' } })"

@@ -60,25 +60,43 @@ struct Cli {
     deny_warnings: bool,
 }
 
-/// Each one's help text is on its arguments.
+// Only the one that is used gets built. A doc comment on a struct of arguments would replace its help.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Compile profiles to files
     Build(build::Arguments),
+    /// Print one profile's ConfigProto, or its RunOptions
     Show(show::Arguments),
+    /// Compile and validate profiles, writing nothing
     Check(check::Arguments),
+    /// Build, and again whenever a source, an import or a machine file changes
     Watch(watch::Arguments),
+    /// Compile a profile for this machine, then run a command under the result
     Exec(exec::Arguments),
+    /// Show where each of a profile's values came from
     Explain(explain::Arguments),
+    /// Compare two profiles, one profile on two machines, or a profile and a compiled file
     Diff(diff::Arguments),
+    /// Show every field, its type, and what leaving it out does
     Defaults(defaults::Arguments),
+    /// List the rules, or explain one
     Rules(rules::Arguments),
+    /// Show the machine as a profile sees it, or the GPUs that a selector picks
     Devices(devices::Arguments),
+    /// Say whether TensorFlow can use the GPUs here, and if not, why
     Doctor(doctor::Arguments),
+    /// Turn an existing config into a profile
     Import(import::Arguments),
+    /// Describe a SavedModel: its signatures, assets and the devices it asks for
     Model(model::Arguments),
+    /// Format sources in place
     Fmt(fmt::Arguments),
+    /// Write a starter file
     Init(init::Arguments),
+    /// Run the language server on standard input and output
     Lsp(lsp::Arguments),
+    /// Print a shell's completion script
     Completions(completions::Arguments),
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Console, Outcome, inputs};
 use crate::compile::{MachineChoice, Profiles, Request};
 
-/// For a command that compiles one profile.
+// For a command that compiles one profile.
 #[derive(clap::Args)]
 pub struct OneProfile {
     /// The source [default: the only .tfsession file here]
@@ -34,7 +34,7 @@ pub struct OneMachine {
     pub machine: MachineChoice,
 }
 
-/// For a command that compiles any number of profiles.
+// For a command that compiles any number of profiles.
 #[derive(clap::Args)]
 pub struct ManyProfiles {
     /// Sources, or folders to search for them [default: the only .tfsession file here]

@@ -12,7 +12,6 @@ use crate::diagnostic::{Diagnostic, suggest, words};
 
 pub const BOLD: Style = Style::new().bold();
 
-/// List the rules, or explain one
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession rules no-such-pool")]
 pub struct Arguments {

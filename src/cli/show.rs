@@ -12,7 +12,6 @@ use crate::emit::{self, Format, Message};
 use crate::system::{System, atomic};
 use crate::world::World;
 
-/// Print one profile's ConfigProto, or its RunOptions
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession show sessions.tfsession -p serve --format hex")]
 pub struct Arguments {

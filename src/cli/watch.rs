@@ -13,7 +13,6 @@ use crate::system::recording::{Reads, Recording};
 use crate::system::watcher::{Stopped, Watcher};
 use crate::system::{System, search};
 
-/// Build, and again whenever a source, an import or a machine file changes
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession watch sessions.tfsession -o configs")]
 pub struct Arguments {

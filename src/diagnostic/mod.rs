@@ -103,7 +103,7 @@ impl Diagnostic {
     /// The help, and the profiles that it arose in.
     pub fn advice(&self) -> Option<String> {
         let profiles = (!self.arises_in.is_empty())
-            .then(|| format!("(in {})", words::list(&self.arises_in, "and")));
+            .then(|| format!("(in {})", words::few(&self.arises_in, "and", 5)));
         self.help
             .iter()
             .cloned()

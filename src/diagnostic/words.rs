@@ -9,9 +9,17 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// `a, b or c`, for a `conjunction` of "or". A long list is cut short.
 pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
-    const MOST: usize = 20;
+    few(items, conjunction, 20)
+}
+
+/// As [`list`], cut short after `most`.
+pub fn few(
+    items: impl IntoIterator<Item = impl Display>,
+    conjunction: &str,
+    most: usize,
+) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(MOST).map(|item| item.to_string()).collect();
+    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
     match items.count() {
         0 => {}
         more => shown.push(format!("{more} more")),

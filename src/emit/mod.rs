@@ -109,7 +109,7 @@ impl Message {
     }
 }
 
-/// The options of `show` and `build` that only some formats read.
+// The options of `show` and `build` that only some formats read.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Options {
     /// The Go or Java package, or the C# namespace

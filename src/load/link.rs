@@ -35,10 +35,10 @@ pub(super) fn link(files: Vec<File>, faults: Vec<Diagnostic>, sources: &Sources)
         } else {
             program.profiles.append(&mut module.profiles);
         }
-        program.variables_read.extend(module.variables_read);
-        program.faults.append(&mut module.faults);
+        program.variables_read.extend(module.findings.variables_read);
+        program.faults.append(&mut module.findings.faults);
         program.syntax_errors.append(&mut module.syntax_errors);
-        program.incomplete |= module.incomplete;
+        program.incomplete |= module.findings.incomplete;
     }
     let sees = |file: usize, other: usize| file == other || imports[file].get(other) == Some(&true);
 

@@ -123,7 +123,7 @@ pub struct Tree {
 
 #[derive(Debug)]
 pub enum Body {
-    /// In the order written, except that variables are sorted by name.
+    /// Sorted by key, except that `require` and `environment` are in the order written.
     Table(Vec<Tree>),
     Formula(Formula),
 }

@@ -5,6 +5,7 @@ mod expression;
 mod literal;
 mod lookalike;
 mod mistakes;
+mod pieces;
 mod section;
 pub mod table;
 
@@ -18,6 +19,7 @@ use crate::value::{Data, Name, Value};
 use ast::{Expr, ExprKind, Section};
 use grammar::{Grammar, Rule};
 pub use lookalike::lookalike;
+pub use pieces::sections;
 
 mod grammar {
     #[derive(pest_derive::Parser)]

@@ -17,7 +17,6 @@ use crate::system::System;
 use crate::value::{self, Data};
 use crate::{bind, evaluate, syntax};
 
-/// Show the machine as a profile sees it, or the GPUs that a selector picks
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession devices 'gpus.sort(-free).take(1)'")]
 pub struct Arguments {

@@ -12,7 +12,6 @@ use super::{Console, Outcome};
 use crate::saved_model::SavedModel;
 use crate::saved_model::description::Description;
 
-/// Describe a SavedModel: its signatures, assets and the devices it asks for
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession model /models/resnet --tags serve")]
 pub struct Arguments {
