@@ -22,6 +22,7 @@ FAILS = {
     "partition-graphs-disabled": "error: .*output_partition_graphs.* is not supported",
     "name-breaks-xla": "error: .*Node name contains invalid characters",
     "mixed-precision-crash": "abort: .*auto_mixed_precision_cpu",
+    "single-threaded-xla": "error: .*does not support switch op",
     "too-few-replicas": "abort: .*num_replicas_? >= 2",
     "invalid-watch-slot": "error: .*negative output_slot",
     "malformed-debug-op": "error: .*Malformed attributes",

@@ -3,7 +3,7 @@
 use super::Topic;
 use super::grappler::Grappler;
 use super::session::SINGLE_THREADED;
-use crate::check::{Findings, Rule, Subject};
+use crate::check::{Findings, Rule, Subject, View};
 use crate::diagnostic::Severity;
 use crate::program::Consumer;
 use crate::schema::field::optimizer_options::{
@@ -23,6 +23,7 @@ pub const TOPIC: Topic = Topic {
         JIT_WITHOUT_GPU,
         JIT_OFF_OVERRIDDEN,
         NAME_BREAKS_XLA,
+        SINGLE_THREADED_XLA,
         LOOPS_STILL_LOWERED,
         MLIR_BRIDGE_CONFLICT,
     ],
@@ -33,6 +34,15 @@ impl Subject<'_> {
     pub(super) fn classic_folding(&self) -> bool {
         self.optimizer(OPT_LEVEL).text() != "L0" || self.optimizer(DO_CONSTANT_FOLDING).is_on()
     }
+}
+
+/// The setting that has XLA compile something on this machine, if one does.
+fn xla_switch<'a>(subject: &Subject<'a>) -> Option<View<'a>> {
+    let (level, on_cpu) = (subject.optimizer(GLOBAL_JIT_LEVEL), subject.optimizer(CPU_GLOBAL_JIT));
+    if on_cpu.is_on() {
+        return Some(on_cpu);
+    }
+    (matches!(level.text(), "ON_1" | "ON_2") && subject.may_use_gpus()).then_some(level)
 }
 
 const OFF_NEEDS_L0: Rule = Rule {
@@ -163,17 +173,44 @@ fn name_breaks_xla(subject: &Subject<'_>, findings: &mut Findings) {
     if name.text().chars().all(is_allowed) && !name.text().starts_with(['/', '-', '>']) {
         return;
     }
-    let (level, on_cpu) = (subject.optimizer(GLOBAL_JIT_LEVEL), subject.optimizer(CPU_GLOBAL_JIT));
-    if on_cpu.is_on() || matches!(level.text(), "ON_1" | "ON_2") && subject.may_use_gpus() {
+    if let Some(xla) = xla_switch(subject) {
         findings
             .flag(
                 name,
                 "cannot start a node's name",
                 "TensorFlow would fail each step that XLA compiles",
             )
-            .also(if on_cpu.is_on() { on_cpu } else { level }, "turns XLA on")
+            .also(xla, "turns XLA on")
             .only_warn_if(!subject.is_local())
             .help("keep the name to letters, digits and `_`");
+    }
+}
+
+const SINGLE_THREADED_XLA: Rule = Rule {
+    name: "single-threaded-xla",
+    severity: Severity::Error,
+    summary: "The single-threaded executor cannot run what XLA compiles",
+    why: "XLA puts a `Switch` node before each group of ops that it compiles, and \
+          `SINGLE_THREADED_EXECUTOR` refuses such nodes. Each step in which XLA finds something to \
+          compile fails.",
+    bad: "devices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"\ngraph_options.optimizer_options.cpu_global_jit = true",
+    good: "devices = \"cpu\"\ngraph_options.optimizer_options.cpu_global_jit = true",
+    run: single_threaded_xla,
+};
+
+fn single_threaded_xla(subject: &Subject<'_>, findings: &mut Findings) {
+    let executor = subject.experimental(experimental::EXECUTOR_TYPE);
+    if executor.text() == SINGLE_THREADED
+        && let Some(xla) = xla_switch(subject)
+    {
+        findings
+            .flag(
+                executor,
+                "refuses XLA's `Switch` nodes",
+                "TensorFlow would fail each step that XLA compiles",
+            )
+            .also(xla, "turns XLA on")
+            .help("remove one of the two");
     }
 }
 

@@ -18,6 +18,7 @@ fn a_watch_needs_a_tensor_of_its_own() {
         WATCHES = [{ node_name = "*", output_slot = -1, DUMPS }] => 1:warning:watch-ignored
         WATCHES = [{ node_name = "*", DUMPS }] => 1:error:invalid-watch-slot
         WATCHES = [{ node_name = "dense/*", DUMPS }] => 1:warning:watch-ignored
+        WATCHES = [{ node_name = "a", debug_ops = ["Mine"], debug_urls = ["d"] }] => 1:warning:unknown-debug-op 1:warning:invalid-debug-url
         WATCHES = [{ DUMPS }] => 1:warning:watch-ignored
         WATCHES = [{ node_name = "a", output_slot = -1, debug_ops = ["("] }] => 1:warning:watch-ignored
         WATCHES = [{ node_name = "a:0", debug_ops = ["("], debug_urls = ["http://localhost"] }] => 1:warning:watch-ignored

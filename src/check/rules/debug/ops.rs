@@ -98,6 +98,14 @@ impl<'a> Op<'a> {
     }
 }
 
+impl Watch<'_> {
+    /// Only such an op looks at the schemes of the watch's URLs.
+    pub(super) fn has_known_op(self) -> bool {
+        let mut ops = self.ops.items().filter_map(|written| Op::parse(written.text()).ok());
+        ops.any(|op| op.known_attributes().is_some())
+    }
+}
+
 pub const MALFORMED_DEBUG_OP: Rule = Rule {
     name: "malformed-debug-op",
     severity: Severity::Error,

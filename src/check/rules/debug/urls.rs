@@ -20,11 +20,15 @@ pub const INVALID_DEBUG_URL: Rule = Rule {
 
 fn invalid_debug_url(subject: &Subject<'_>, findings: &mut Findings) {
     const MESSAGE: &str = "TensorFlow would fail every step: it cannot use this debug URL";
-    for url in Watch::attached(subject).flat_map(|watch| watch.urls.items()) {
+    let urls = Watch::attached(subject).flat_map(|watch| {
+        let is_read = watch.has_known_op();
+        watch.urls.items().map(move |url| (url, is_read))
+    });
+    for (url, is_read) in urls {
         if url.text().contains(';') {
             findings.flag(url, "holds a `;`", MESSAGE).help("make each URL an item of the list");
         } else if !["file", "grpc", "memcbk"].iter().any(|scheme| has_scheme(url.text(), scheme)) {
-            findings.flag(url, "has no known scheme", MESSAGE).help(
+            findings.flag(url, "has no known scheme", MESSAGE).only_warn_if(!is_read).help(
                 "write `file://` before a folder, or `grpc://` before a debug server's `host:port`",
             );
         }
