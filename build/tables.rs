@@ -16,7 +16,7 @@ pub fn generate(pool: &DescriptorPool) -> String {
         .collect();
     let enums = pool.all_enums().filter(|ty| wanted(ty.parent_file()));
     format!(
-        "{}{}\n/// Every field, in a module named after its message.\npub mod field {{\n{}}}\n",
+        "{}{}\n/// Every field, in a module named after its message.\n#[allow(dead_code, reason = \"one for every field\")] pub mod field {{\n{}}}\n",
         messages.iter().map(message_type).collect::<String>(),
         enums.map(|ty| enum_type(&ty)).collect::<String>(),
         messages.iter().map(field_constants).collect::<String>(),

@@ -10,6 +10,7 @@ pub const NESTING: usize = 64;
 pub const ANCESTORS: usize = 256;
 pub const VARIABLE_CHAIN: usize = 256;
 pub const OPERATORS: usize = 1_000;
+pub const SYNTAX_ERRORS: usize = 100_000;
 pub const STEPS: usize = 1_000_000;
 pub const VALUE_BYTES: usize = 1 << 20;
 pub const VALUE_ITEMS: usize = 65_536;

@@ -21,13 +21,15 @@ fn gpu_count() -> [Key; 2] {
 }
 
 pub fn lower(evaluated: &mut Evaluated, errors: &mut Vec<Diagnostic>) {
-    if evaluated.devices.is_none() && evaluated.devices_read.is_none() && !evaluated.devices_failed
+    if evaluated.devices.is_none()
+        && evaluated.devices_read.is_none()
+        && evaluated.failed_choice.is_none()
     {
         return;
     }
     let conflicts = conflicts(evaluated);
     let config = &mut evaluated.config;
-    if evaluated.devices_failed || !conflicts.is_empty() {
+    if evaluated.failed_choice.is_some() || !conflicts.is_empty() {
         errors.extend(conflicts);
         // Rules then stay quiet about GPUs, rather than judge a choice that was never made.
         for path in [&VISIBLE_DEVICE_LIST[..], &VIRTUAL_DEVICES, &gpu_count()] {
@@ -81,15 +83,19 @@ fn conflicts(evaluated: &Evaluated) -> Vec<Diagnostic> {
     let by_hand = |path: &[Key]| {
         evaluated.config.find(path).filter(|node| !matches!(node.content, Content::Failed))?.origin
     };
+    let [devices, memory] = evaluated.failed_choice.unwrap_or([
+        evaluated.devices.as_ref().map(|devices| devices.origin),
+        evaluated.memory.as_ref().map(|memory| memory.origin),
+    ]);
     let mut errors = Vec::new();
     for (path, name) in [
         (&VISIBLE_DEVICE_LIST, "gpu_options.visible_device_list"),
         (&gpu_count(), "device_count.GPU"),
     ] {
         let Some(field) = by_hand(path) else { continue };
-        let error = match (&evaluated.devices, evaluated.devices_read) {
+        let error = match (devices.or(memory), evaluated.devices_read) {
             (Some(devices), _) => conflict(format!("the GPUs are chosen twice, once by `{name}`"))
-                .at(devices.origin.setting(), "chooses them"),
+                .at(devices.setting(), "chooses them"),
             (None, Some(read)) => {
                 conflict(format!("`devices` would not see the choice that `{name}` makes"))
                     .at(read, "read here")
@@ -100,9 +106,9 @@ fn conflicts(evaluated: &Evaluated) -> Vec<Diagnostic> {
             "choose with `devices` alone; `{name} = unset` removes an inherited one"
         )));
     }
-    if let Some((memory, field)) = evaluated.memory.as_ref().zip(by_hand(&VIRTUAL_DEVICES)) {
+    if let Some((memory, field)) = memory.zip(by_hand(&VIRTUAL_DEVICES)) {
         let error = conflict("the memory limits are set twice".to_owned())
-            .at(memory.origin.setting(), "writes `virtual_devices`");
+            .at(memory.setting(), "writes `virtual_devices`");
         errors.push(
             error
                 .at(field.key, "set by hand")

@@ -44,7 +44,14 @@ pub fn add_source(
         let error = Diagnostic::error(code, format!("cannot read `{}`: {cause}", path.display()));
         named_at.into_iter().fold(error, |error, span| error.at(span, "asked for here"))
     };
-    let bytes = bytes.map_err(|error| refuse("unreadable-file", &cause(&error)))?;
+    let bytes = bytes.map_err(|error| {
+        let error = refuse("unreadable-file", &cause(&error));
+        if named_at.is_some() && path.extension().is_none() {
+            error.help("write the file's whole name, with its extension")
+        } else {
+            error
+        }
+    })?;
     if bytes.len() as u64 > limits::FILE_BYTES {
         return Err(refuse("limit-exceeded", "it is larger than the limit of 32 MiB"));
     }
@@ -56,7 +63,7 @@ pub fn add_source(
     }
     String::from_utf8(bytes).map(|text| sources.add(path, text)).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        let offset = valid.trim_start_matches('\u{feff}').len();
+        let offset = valid.strip_prefix('\u{feff}').unwrap_or(&valid).len();
         let file = sources.add(path, String::from_utf8_lossy(error.as_bytes()).into_owned());
         Diagnostic::error("not-utf8", format!("`{}` is not UTF-8 text", path.display()))
             .at(

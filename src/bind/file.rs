@@ -185,6 +185,7 @@ impl<'s> Binder<'s> {
     }
 
     fn release(&mut self, item: Item<'s>) -> Option<(Release, Span)> {
+        const SUCH_AS: &str = "write one such as \"2.15\" or \"2.15.1\"";
         let invalid = |message: &str, span| {
             Diagnostic::error("invalid-release", message).at(span, "not a release")
         };
@@ -194,7 +195,11 @@ impl<'s> Binder<'s> {
         {
             let error =
                 invalid("a release is a string, since 2.1 and 2.10 are the same number", span);
-            self.errors.push(error.rewrite(span, &format!("\"{}\"", &self.text[span.range()])));
+            let written = &self.text[span.range()];
+            self.errors.push(match Release::parse(written) {
+                Some(_) => error.rewrite(span, &format!("\"{written}\"")),
+                None => error.help(SUCH_AS),
+            });
             return None;
         }
         let Name { text, span } = self.string("tensorflow", item)?;
@@ -205,7 +210,7 @@ impl<'s> Binder<'s> {
                 &format!("\"{}\" is not a TensorFlow release", words::clipped(&text)),
                 span,
             );
-            self.errors.push(error.help("write one such as \"2.15\" or \"2.15.1\""));
+            self.errors.push(error.help(SUCH_AS));
             return None;
         };
         if release < Release::OLDEST {

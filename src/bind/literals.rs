@@ -4,7 +4,7 @@ use super::Binder;
 use crate::check::rules;
 use crate::diagnostic::{Diagnostic, suggest, words};
 use crate::program::{Consumer, Inherited, OwnKey, Profile};
-use crate::source::Span;
+use crate::source::{Span, beside};
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::syntax::table::{Body, Item};
 use crate::value::{Data, Name};
@@ -44,14 +44,13 @@ impl<'s> Binder<'s> {
             OwnKey::Machines => {
                 let items = strings(item)?
                     .iter()
-                    .map(|path| (self.folder.join(&*path.text), path.span))
+                    .map(|path| (beside(self.folder, &path.text), path.span))
                     .collect();
                 profile.literals.get_or_insert_default().machines =
                     Some(Inherited { appends, items });
             }
             OwnKey::Allow => {
-                let names: Vec<_> = strings(item)?.iter().map(|name| self.rule(name)).collect();
-                let items = names.into_iter().collect::<Option<_>>()?;
+                let items = strings(item)?.iter().filter_map(|name| self.rule(name)).collect();
                 profile.literals.get_or_insert_default().allow = Some(Inherited { appends, items });
             }
             _ => {
@@ -63,38 +62,43 @@ impl<'s> Binder<'s> {
     }
 
     fn consumer(&mut self, item: Item<'s>) -> Option<Consumer> {
-        let Name { text, span } = self.string("consumer", item)?;
-        let found = Consumer::ALL.into_iter().find(|consumer| consumer.name() == &*text);
-        if found.is_none() {
-            let names = Consumer::ALL.map(Consumer::name);
-            let error = Diagnostic::error(
-                "unknown-name",
-                format!("there is no consumer \"{}\"", words::clipped(&text)),
-            )
-            .at(span, "unknown consumer");
-            self.errors.push(match suggest::nearest(&text, names) {
-                Some(meant) => error.suggest(span, &format!("\"{meant}\"")),
-                None => error.help(format!("the choices are {}", words::names(names, "and"))),
-            });
-        }
-        found
+        let name = self.string("consumer", item)?;
+        let names = Consumer::ALL.map(Consumer::name);
+        let choices = || format!("the choices are {}", words::names(names, "and"));
+        let meant = self.choice(&name, "unknown-name", "consumer", names.into_iter(), choices)?;
+        Consumer::ALL.into_iter().find(|consumer| consumer.name() == meant)
     }
 
     fn rule(&mut self, name: &Name) -> Option<&'static str> {
-        let names = || rules::all().map(|rule| rule.name);
-        let found = names().find(|rule| *rule == &*name.text);
-        if found.is_none() {
+        let help = || {
+            "`tfsession rules` lists them; errors of syntax, names and kinds cannot be silenced"
+                .to_owned()
+        };
+        self.choice(name, "unknown-rule", "rule", rules::all().map(|rule| rule.name), help)
+    }
+
+    /// A misspelt name is reported, and then taken for the one that it probably means.
+    fn choice(
+        &mut self,
+        name: &Name,
+        code: &'static str,
+        noun: &str,
+        names: impl Iterator<Item = &'static str> + Clone,
+        help: impl FnOnce() -> String,
+    ) -> Option<&'static str> {
+        names.clone().find(|known| *known == &*name.text).or_else(|| {
             let error = Diagnostic::error(
-                "unknown-rule",
-                format!("there is no rule \"{}\"", words::clipped(&name.text)),
+                code,
+                format!("there is no {noun} \"{}\"", words::clipped(&name.text)),
             )
-            .at(name.span, "unknown rule");
-            self.errors.push(match suggest::nearest(&name.text, names()) {
+            .at(name.span, format!("unknown {noun}"));
+            let meant = suggest::nearest(&name.text, names);
+            self.errors.push(match meant {
                 Some(meant) => error.suggest(name.span, &format!("\"{meant}\"")),
-                None => error.help("`tfsession rules` lists them; errors of syntax, names and kinds cannot be silenced"),
+                None => error.help(help()),
             });
-        }
-        found
+            meant
+        })
     }
 
     pub(super) fn string(&mut self, key: &str, item: Item<'s>) -> Option<Name> {
@@ -150,6 +154,10 @@ impl<'s> Binder<'s> {
             {
                 Some(error.rewrite(span, &written.trim_matches('"').to_lowercase()))
             }
+            ExprKind::Literal(Data::EnumName(_)) if key == "consumer" => {
+                Some(error.rewrite(span, &format!("\"{}\"", written.to_lowercase())))
+            }
+            ExprKind::Literal(Data::Unset) => Some(error.help("remove the line")),
             _ if key != "abstract" && crate::syntax::is_bare_key(written) => {
                 Some(error.rewrite(span, &format!("\"{written}\"")))
             }

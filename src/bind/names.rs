@@ -4,7 +4,9 @@ use super::Binder;
 use crate::diagnostic::{Diagnostic, suggest, words};
 use crate::limits;
 use crate::machine::{Attribute, Fact};
+use crate::message::locate;
 use crate::program::{Function, Selector, Term, TermKind};
+use crate::schema::Type;
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Key};
 use crate::syntax::table::{Body, Table};
@@ -60,6 +62,9 @@ impl Binder<'_> {
     fn compound(&mut self, kind: ExprKind<'_>, span: Span) -> Resolved {
         Ok(match kind {
             ExprKind::Name(name) => self.name(name, span)?,
+            ExprKind::List(items) if items.len() > limits::VALUE_ITEMS => {
+                return Err(Some(limits::exceeded("this list holds more than 65,536 items", span)));
+            }
             ExprKind::List(items) => TermKind::List(self.terms(items)),
             ExprKind::Table(entries) => {
                 let table = Table::inline(entries, &mut self.findings.faults);
@@ -112,7 +117,8 @@ impl Binder<'_> {
             "cpu" => error.help("write \"cpu\" in quotes for the device, or a fact such as `cpu.count`").fix(span, "\"cpu\""),
             "host" => error.help("write a fact such as `host.memory`"),
             "vars" => error.help("write `vars.NAME`"),
-            _ => match (Function::all().find(|function| function.name() == name), suggest::nearest(name, known.chain(Fact::all().map(Fact::name)))) {
+_ if is_enum_value(name) => error.rewrite(span, &name.to_uppercase()),
+            _ => match (Function::all().find(|function| function.name() == name), suggest::nearest(name, known.clone().chain(Fact::all().map(Fact::name))).or_else(|| known.clone().find(|known| name.len() > 2 && known.starts_with(name)))) {
                 (Some(function), _) => error.help(format!("it is a function: `{}`", function.usage())),
                 (None, Some(meant)) => error.suggest(span, meant),
                 (None, None) => error.help("a string needs quotes, an enum name is in capitals, and a variable is read as `vars.NAME`"),
@@ -214,6 +220,13 @@ impl Binder<'_> {
         }
         Ok(TermKind::Call(function, arguments))
     }
+}
+
+/// Whether a word is some field's value, but for its letter case.
+fn is_enum_value(word: &str) -> bool {
+    locate::all_fields()
+        .iter()
+        .any(|found| matches!(found.field.ty, Type::Enum(ty) if ty.value(word).is_some()))
 }
 
 fn fact(group: &str, key: &Key<'_>, span: Span) -> Result<Fact, Diagnostic> {

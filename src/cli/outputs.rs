@@ -173,6 +173,18 @@ impl<'a> Plan<'a> {
                 Err(error) => errors.push(error),
             }
         }
+        // A full disk or a read-only folder fails for every profile alike.
+        const MOST_ERRORS: usize = 10;
+        if errors.len() > MOST_ERRORS {
+            let more = errors.drain(MOST_ERRORS..).count();
+            errors.push(Diagnostic::error(
+                "unwritable-file",
+                format!(
+                    "the outputs of {} could not be written either",
+                    words::count(more, "more profile")
+                ),
+            ));
+        }
         let placed = console.report(&errors, &Sources::default());
         const MOST_LISTED: usize = 40;
         if written.len() > MOST_LISTED {

@@ -1,7 +1,6 @@
 //! `tfsession rules`
 
 use anstyle::Style;
-use comfy_table::{ContentArrangement, Table, presets};
 use serde_json::{Value, json};
 
 use super::options::Listing;
@@ -101,8 +100,11 @@ fn explain(rule: &Rule) -> String {
 
 /// Text wrapped to fit 100 columns, with `margin` before each line.
 pub fn paragraph(margin: &str, text: &str) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
-    table.set_width(100 - margin.chars().count() as u16).add_row([text]);
-    table.lines().map(|line| format!("{margin}{}\n", line.trim())).collect()
+    let options = textwrap::Options::new(100).initial_indent(margin).subsequent_indent(margin);
+    textwrap::fill(
+        text,
+        options
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation),
+    ) + "\n"
 }

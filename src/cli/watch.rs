@@ -127,6 +127,17 @@ impl Built {
             && inputs::many(&build.profiles.paths) == self.sources
     }
 
+    /// With no events to say that a save is over, two looks must find the same.
+    fn await_stillness(&self, watcher: &mut Watcher) -> Result<(), Stopped> {
+        loop {
+            let seen = self.reads.again(&System::default());
+            watcher.wait()?;
+            if seen.are_current(&System::default()) {
+                return Ok(());
+            }
+        }
+    }
+
     fn await_change(
         &self,
         build: &Build,
@@ -143,7 +154,7 @@ impl Built {
                 .subscribe(self.reads.paths().chain(paths.iter().map(PathBuf::as_path)), folders)?;
             // Looking after subscribing leaves no moment in which a change could be missed.
             if !self.is_current(build) {
-                return Ok(watcher.settle());
+                return Ok(if poll { self.await_stillness(watcher) } else { watcher.settle() });
             }
             if let Err(stopped) = watcher.wait() {
                 return Ok(Err(stopped));

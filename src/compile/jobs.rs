@@ -29,8 +29,8 @@ pub(super) fn select(
     let names = || own.iter().map(|&id| &*program.profiles[id].name.text);
     let file = sources[root].path.display();
     let mut refuse = |error: Diagnostic| {
-        // What seems to be missing may be in the lines that were lost.
-        if !program.incomplete {
+        // What seems to be missing may be in lines that were lost, or that lack their header.
+        if !program.incomplete && !program.faults.iter().any(Diagnostic::is_error) {
             report.add(error);
         }
     };

@@ -15,7 +15,7 @@ pub(super) struct Report<'a> {
     request: &'a Request,
     diagnostics: Vec<Diagnostic>,
     /// Where each fault is in `diagnostics`. One in a base shows in every child, perhaps in other words.
-    known: FxHashMap<(&'static str, Severity, Span), usize>,
+    known: FxHashMap<(&'static str, Severity, Vec<Span>), usize>,
     /// Whether something stops every profile, and which profiles are stopped by a fault of their own.
     all_stopped: bool,
     stopped: FxHashSet<ProfileId>,
@@ -43,8 +43,11 @@ impl<'a> Report<'a> {
 
     /// Adds a problem that stops nothing but what it arose in.
     pub fn add_alone(&mut self, mut diagnostic: Diagnostic) {
-        let Some(span) = diagnostic.span() else { return self.diagnostics.push(diagnostic) };
-        match self.known.entry((diagnostic.code, diagnostic.severity, span)) {
+        let spans: Vec<_> = diagnostic.labels.iter().map(|label| label.span).collect();
+        if spans.is_empty() {
+            return self.diagnostics.push(diagnostic);
+        }
+        match self.known.entry((diagnostic.code, diagnostic.severity, spans)) {
             Entry::Occupied(known) => {
                 let arises_in = &mut self.diagnostics[*known.get()].arises_in;
                 // One that was found without evaluating holds everywhere, and names no profile.

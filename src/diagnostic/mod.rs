@@ -100,14 +100,18 @@ impl Diagnostic {
         self.help(format!("did you mean `{replacement}`?")).fix(span, replacement)
     }
 
+    /// `(in serve and debug)`
+    pub fn profiles(&self) -> Option<String> {
+        (!self.arises_in.is_empty())
+            .then(|| format!("(in {})", words::few(&self.arises_in, "and", 5)))
+    }
+
     /// The help, and the profiles that it arose in.
     pub fn advice(&self) -> Option<String> {
-        let profiles = (!self.arises_in.is_empty())
-            .then(|| format!("(in {})", words::few(&self.arises_in, "and", 5)));
         self.help
             .iter()
             .cloned()
-            .chain(profiles)
+            .chain(self.profiles())
             .reduce(|help, profiles| format!("{help}\n{profiles}"))
     }
 

@@ -63,15 +63,15 @@ impl<'p> Evaluator<'p> {
 
     fn cycle(&self, start: usize, closing: Span) -> Diagnostic {
         let cells = &self.pending[start..];
+        let named =
+            cells.iter().find(|(cell, _)| !matches!(cell, Cell::Guard(_))).unwrap_or(&cells[0]);
         let chain = words::chain(cells.iter().chain(&cells[..1]).map(|(cell, _)| cell));
         let mut reads: Vec<_> = cells[1..].iter().copied().chain([(cells[0].0, closing)]).collect();
         // In source order, so that the loop is one fault wherever evaluation entered it.
         reads.sort_by_key(|&(_, span)| span);
         reads.retain(|(cell, _)| !matches!(cell, Cell::Guard(_)));
-        let error = Diagnostic::error(
-            "value-cycle",
-            format!("`{}` needs its own value: {chain}", cells[0].0),
-        );
+        let error =
+            Diagnostic::error("value-cycle", format!("`{}` needs its own value: {chain}", named.0));
         let help = if cells.iter().any(|(cell, _)| matches!(cell, Cell::Guard(_))) {
             "a guard cannot read what its own section sets"
         } else if cells.len() > 1 {
@@ -116,8 +116,9 @@ impl<'p> Evaluator<'p> {
         self.once(Cell::Variable(&name.text), span, |evaluator| {
             let definitions = evaluator.layers.variable(&name.text);
             let subject = |overridden| Subject::Variable { name: name.text.clone(), overridden };
-            if let Some(text) = evaluator.layers.override_of(&name.text) {
-                let value = evaluator.overridden(&name.text, text, &definitions, span)?;
+            if evaluator.layers.override_of(&name.text).is_some() {
+                let value =
+                    evaluator.kinds.overrides.get(&*name.text).cloned().ok_or(Failure::REPORTED)?;
                 if let Some(trace) = &mut evaluator.record.trace {
                     let definitions = considered(&definitions, &[]);
                     trace.push(Resolution {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::cells::Cell;
 use super::trace::{Input, Subject};
-use super::{Evaluator, Outcome};
+use super::{Evaluator, Failure, Outcome};
 use crate::diagnostic::{Diagnostic, words};
 use crate::machine::{Attribute, Gpu, Machine};
 use crate::message::Origin;
-use crate::program::{DeviceName, OwnKey};
+use crate::program::OwnKey;
+use crate::program::devices::{DeviceName, named_twice, no_names};
 use crate::source::Span;
 use crate::value::{Data, Selection, Value};
 
@@ -50,13 +51,7 @@ impl<'p> Evaluator<'p> {
                 return Err(nothing_selected(selection, self.machine, span).into());
             }
             Data::Gpus(selection) => selection.clone(),
-            Data::List(names) if names.items.is_empty() => {
-                let error = Diagnostic::error(
-                    "no-matching-device",
-                    "an empty list selects no device, which TensorFlow would read as every GPU",
-                );
-                return Err(error.at(span, "is empty").help("write \"cpu\" to use no GPU").into());
-            }
+            Data::List(names) if names.items.is_empty() => return Err(no_names(span).into()),
             Data::List(names) => Arc::new(Selection::of(self.named_gpus(&names.items)?, span)),
             name if DeviceName::read(name, span)? == DeviceName::Cpu => {
                 Arc::new(Selection::of(Vec::new(), span))
@@ -70,32 +65,30 @@ impl<'p> Evaluator<'p> {
 
     fn named_gpus(&mut self, names: &[Value]) -> Outcome<Vec<usize>> {
         let mut named: Vec<(usize, Span)> = Vec::new();
+        let mut all_found = true;
         for name in names {
             let members = match &name.data {
                 Data::Gpus(some) if some.members.is_empty() => {
                     return Err(nothing_selected(some, self.machine, name.span).into());
                 }
                 Data::Gpus(some) => some.members.clone(),
-                data => vec![self.named_gpu(data, name.span)?],
+                data => {
+                    let index = self.named_gpu(data, name.span);
+                    let index = self.report(index).ok();
+                    all_found &= index.is_some();
+                    Vec::from_iter(index)
+                }
             };
             for index in members {
                 if let Some(&(_, first)) = named.iter().find(|(earlier, _)| *earlier == index) {
-                    let error = Diagnostic::error(
-                        "duplicate-device",
-                        format!("GPU {index} is named twice"),
-                    );
-                    let help =
-                        "name it once; a list in `gpu_memory` splits a GPU into logical devices";
-                    return Err(error
-                        .at(name.span, "again here")
-                        .at(first, "first here")
-                        .help(help)
-                        .into());
+                    return Err(named_twice(index, name.span, first).into());
                 }
                 named.push((index, name.span));
             }
         }
-        Ok(named.into_iter().map(|(index, _)| index).collect())
+        all_found
+            .then(|| named.into_iter().map(|(index, _)| index).collect())
+            .ok_or(Failure::REPORTED)
     }
 
     fn named_gpu(&mut self, name: &Data, span: Span) -> Outcome<usize> {

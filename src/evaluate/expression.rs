@@ -60,7 +60,9 @@ impl<'p> Evaluator<'p> {
                 return self.short_circuit(*operator, sides, term);
             }
             TermKind::Binary(operator, sides) => {
-                let (left, right) = (self.part(&sides[0])?, self.part(&sides[1])?);
+                let left = self.part(&sides[0]);
+                let (left, right) = (self.report(left), self.part(&sides[1]));
+                let (right, left) = (right?, left?);
                 self.spend(operators::cost(*operator, &left.data, &right.data), span)?;
                 operators::binary(*operator, &left, &right, span)?
             }

@@ -2,13 +2,15 @@
 
 use num_traits::CheckedMul;
 
+use super::cells::Cell;
 use super::trace::Subject;
 use super::{Devices, Evaluator, Failure, Outcome};
 use crate::diagnostic::Diagnostic;
 use crate::machine::{Attribute, Gpu, Machine};
 use crate::message::Origin;
+use crate::program::devices::{invalid_memory, memory_share, no_sizes};
 use crate::program::layers::Definition;
-use crate::program::{OwnKey, TermKind, memory_share};
+use crate::program::{Formula, OwnKey, Term, TermKind};
 use crate::source::Span;
 use crate::units::{Bytes, Dimension};
 use crate::value::number::floor;
@@ -34,19 +36,22 @@ impl<'p> Evaluator<'p> {
             }
         }
         let definitions = self.layers.own(OwnKey::GpuMemory);
-        let Some((false, origin)) = self.in_force(&definitions)? else {
-            return Ok((devices, None));
+        let origin = match self.in_force(&definitions)? {
+            Some((formula, _)) if self.has_fault(formula) => return Err(Failure::REPORTED),
+            Some((formula, origin)) if !is_unset(&formula.term) => origin,
+            _ => return Ok((devices, None)),
         };
         let selection = match &devices {
             Some(devices) => devices.selection.clone(),
             None => self.all_gpus(origin.value)?,
         };
         if selection.members.is_empty() && devices.is_none() {
-            return if self.is_unset_without_gpus(&definitions) {
-                Ok((None, None))
-            } else {
-                Err(needs_gpu(self.machine, origin).into())
-            };
+            if self.is_unset_without_gpus(&definitions) {
+                return Ok((None, None));
+            }
+            // The `devices` that it implies has failed, so what reads that stays quiet.
+            self.cells.insert(Cell::Devices, None);
+            return Err(needs_gpu(self.machine, origin).into());
         }
         let mut per_gpu = Vec::new();
         for &member in &selection.members {
@@ -73,23 +78,29 @@ impl<'p> Evaluator<'p> {
         ))
     }
 
-    /// The newest definition that applies: whether it is plainly `unset`, and where it is.
-    fn in_force(&mut self, definitions: &[Definition<'p>]) -> Outcome<Option<(bool, Origin)>> {
+    /// The newest definition that applies, and where it is.
+    fn in_force(
+        &mut self,
+        definitions: &[Definition<'p>],
+    ) -> Outcome<Option<(&'p Formula, Origin)>> {
         for definition in definitions {
             if let (true, Some(formula)) =
                 (self.holds(definition.guard)?, definition.tree.formula())
             {
-                let origin =
-                    Origin { key: definition.tree.span, value: formula.term.span, computed: false };
-                let unsets = matches!(formula.term.kind, TermKind::Literal(Data::Unset));
-                return if formula.failed {
-                    Err(Failure::REPORTED)
-                } else {
-                    Ok(Some((unsets, origin)))
-                };
+                return Ok(Some((
+                    formula,
+                    Origin { key: definition.tree.span, value: formula.term.span, computed: false },
+                )));
             }
         }
         Ok(None)
+    }
+
+    /// Where a key is set, if it cannot come to `unset`.
+    pub(super) fn certainly_set(&mut self, key: OwnKey) -> Option<Origin> {
+        let (formula, origin) = self.in_force(&self.layers.own(key)).ok()??;
+        (!formula.term.walk().any(|term| is_unset(term) || matches!(term.kind, TermKind::Failed)))
+            .then_some(origin)
     }
 
     /// Lets `gpu_memory = if gpus.count > 0 then 4GiB else unset` compile on a machine without GPUs.
@@ -101,8 +112,8 @@ impl<'p> Evaluator<'p> {
     }
 }
 
-fn invalid_memory(message: &str, span: Span, label: &str) -> Diagnostic {
-    Diagnostic::error("invalid-gpu-memory", message).at(span, label)
+fn is_unset(term: &Term) -> bool {
+    matches!(term.kind, TermKind::Literal(Data::Unset))
 }
 
 fn limits_of(gpu: &Gpu, value: &Value, span: Span) -> Result<Vec<Bytes>, Diagnostic> {
@@ -136,7 +147,7 @@ fn limits_of(gpu: &Gpu, value: &Value, span: Span) -> Result<Vec<Bytes>, Diagnos
     }
     let total = Bytes(sizes.iter().fold(0, |total, size| size.0.saturating_add(total)));
     if sizes.is_empty() {
-        Err(invalid_memory("`gpu_memory` needs at least one size", span, "is empty"))
+        Err(no_sizes(span))
     } else if total > gpu.memory {
         let message = format!("`gpu_memory` is more than GPU {} has", gpu.index);
         Err(invalid_memory(&message, span, &format!("comes to {total}")).help(facts()))

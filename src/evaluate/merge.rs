@@ -146,8 +146,13 @@ impl<'p> Evaluator<'p> {
         }))
     }
 
+    /// Whether it has a fault that showed, and was reported, before evaluation.
+    pub(super) fn has_fault(&self, formula: &Formula) -> bool {
+        formula.failed || self.kinds.failed.contains(&formula.term.span)
+    }
+
     pub(super) fn formula(&mut self, formula: &'p Formula) -> Outcome<Value> {
-        if formula.failed || self.kinds.failed.contains(&formula.term.span) {
+        if self.has_fault(formula) {
             return Err(Failure::REPORTED);
         }
         self.value(&formula.term)

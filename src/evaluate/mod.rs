@@ -5,12 +5,12 @@
 
 mod cells;
 mod devices;
+mod env;
 mod expression;
 mod functions;
 mod gpu_memory;
 mod merge;
 mod operators;
-mod outside;
 mod selectors;
 pub mod trace;
 
@@ -26,7 +26,7 @@ use trace::{Input, Resolution, Subject};
 use crate::bind::kinds;
 use crate::diagnostic::Diagnostic;
 use crate::machine::{Attribute, Gpu, Machine};
-use crate::message::{Key, Node, Place};
+use crate::message::{Key, Node, Origin, Place};
 use crate::program::layers::{Definition, Layers};
 use crate::program::{Formula, OwnKey, Target};
 use crate::source::Span;
@@ -43,8 +43,8 @@ pub struct Evaluated {
     pub environment: Vec<(Arc<str>, Arc<str>)>,
     /// Where an expression first read `devices`.
     pub devices_read: Option<Span>,
-    /// Whether `devices` or `gpu_memory` has a fault, so that the GPUs in use are unknown.
-    pub devices_failed: bool,
+    /// Where `devices` and `gpu_memory` are set, if a fault leaves the GPUs in use unknown.
+    pub failed_choice: Option<[Option<Origin>; 2]>,
 }
 
 /// What evaluation leaves behind, whether or not it succeeds.
@@ -76,7 +76,7 @@ pub fn lone(
     world: &dyn World,
 ) -> Result<Value, Vec<Diagnostic>> {
     let program = crate::program::Program::default();
-    let layers = Layers { program: &program, layers: Vec::new(), overrides: &[] };
+    let layers = Layers::new(&program, Vec::new(), &[]);
     let mut record = Record::default();
     let mut evaluator = Evaluator::new(&layers, machine, world, &mut record);
     let mut value = evaluator.formula(formula);
@@ -157,7 +157,9 @@ impl<'p> Evaluator<'p> {
         let config = self.fields(self.layers.fields(), Place::CONFIG);
         let run = self.node(&self.layers.own(OwnKey::Run), Place::RUN).unwrap_or(Node::empty());
         let environment = self.environment();
-        let devices_failed = selected.is_err();
+        let failed_choice = selected
+            .is_err()
+            .then(|| [OwnKey::Devices, OwnKey::GpuMemory].map(|key| self.certainly_set(key)));
         let (devices, memory) = selected.unwrap_or_default();
         Ok(Evaluated {
             config,
@@ -166,7 +168,7 @@ impl<'p> Evaluator<'p> {
             memory,
             environment,
             devices_read: self.devices_read,
-            devices_failed,
+            failed_choice,
         })
     }
 
@@ -180,23 +182,30 @@ impl<'p> Evaluator<'p> {
     }
 
     /// The definitions of each key in `require` or `environment`, in the order first written.
-    fn named(&mut self, key: OwnKey) -> IndexMap<&'p str, Vec<Definition<'p>>> {
-        let mut named = IndexMap::<_, Vec<_>>::new();
+    fn named(
+        &mut self,
+        key: OwnKey,
+    ) -> Outcome<IndexMap<&'p str, Vec<Definition<'p>>, FxBuildHasher>> {
+        let mut named = IndexMap::<_, Vec<_>, _>::default();
         for table in self.layers.own(key).into_iter().rev() {
             match table.tree.formula() {
                 None => table
                     .children()
                     .for_each(|child| named.entry(child.tree.name()).or_default().push(child)),
                 // The whole table is unset, which is the same as each key so far being unset.
-                Some(_) => named.values_mut().for_each(|definitions| definitions.push(table)),
+                Some(_) => {
+                    self.spend(named.len(), table.tree.span)?;
+                    named.values_mut().for_each(|definitions| definitions.push(table));
+                }
             }
         }
         named.values_mut().for_each(|definitions| definitions.reverse());
-        named
+        Ok(named)
     }
 
     fn requirements(&mut self) -> Outcome<()> {
-        for (message, definitions) in self.named(OwnKey::Require) {
+        let named = self.named(OwnKey::Require);
+        for (message, definitions) in self.report(named)? {
             let Some(set) = self.resolve(&definitions, || Subject::Requirement)? else { continue };
             let met = match set.value.data {
                 Data::Bool(true) => Ok(()),
@@ -211,7 +220,8 @@ impl<'p> Evaluator<'p> {
 
     fn environment(&mut self) -> Vec<(Arc<str>, Arc<str>)> {
         let mut variables = Vec::new();
-        for (name, definitions) in self.named(OwnKey::Environment) {
+        let named = self.named(OwnKey::Environment);
+        for (name, definitions) in self.report(named).unwrap_or_default() {
             if let Ok(Some(set)) =
                 self.resolve(&definitions, || Subject::Setting(format!("environment.{name}")))
             {

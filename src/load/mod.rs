@@ -11,7 +11,7 @@ use crate::bind::{self, Module};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::program::Program;
-use crate::source::{FileId, Sources, Span};
+use crate::source::{FileId, Sources, Span, beside};
 use crate::world::{self, World};
 
 pub fn load(world: &dyn World, sources: &mut Sources, path: &Path) -> Program {
@@ -87,7 +87,7 @@ impl Loader<'_> {
         let mut direct: Vec<_> = module
             .imports
             .iter()
-            .filter_map(|name| self.visit(&tidy(&folder.join(&*name.text)), Some(name.span)))
+            .filter_map(|name| self.visit(&beside(folder, &name.text), Some(name.span)))
             .collect();
         direct.sort_unstable();
         let mut imports = vec![false; self.files.len()];
@@ -118,9 +118,4 @@ impl Loader<'_> {
             .into_iter()
             .fold(error, |error, span| error.at(span, "starts it"))
     }
-}
-
-/// Without `.` parts. `..` stays, since the folder before it may be a link.
-fn tidy(path: &Path) -> PathBuf {
-    path.components().filter(|part| *part != std::path::Component::CurDir).collect()
 }

@@ -49,7 +49,9 @@ pub fn load(
     let text = &sources[file].text;
     let document = toml::from_str(text).map_err(|error| vec![unreadable(&error, text, file)])?;
     let mut checker = Checker { file, errors: Vec::new() };
-    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    // The name becomes a folder's, which `...toml` must not make `..`.
+    let stem = path.file_stem().filter(|stem| *stem != "." && *stem != "..").or(path.file_name());
+    let name = stem.unwrap_or_default().to_string_lossy().into_owned();
     let machine = checker.machine(name, document);
     if checker.errors.is_empty() { Ok(machine) } else { Err(checker.errors) }
 }
@@ -245,7 +247,8 @@ fn unreadable(error: &toml::de::Error, text: &str, file: FileId) -> Diagnostic {
         .replace("field", "key")
         .replace("i64", "a whole number")
         .replace("u32", "a whole number")
-        .replace("f64", "a number");
+        .replace("f64", "a number")
+        .replace("invalid type: map, expected a sequence", "each GPU's header is `[[gpu]]`");
     let error =
         Diagnostic::error("invalid-machine", format!("cannot read this machine file: {message}"))
             .at(span, "here");

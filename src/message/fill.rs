@@ -203,7 +203,8 @@ pub fn mismatch(place: Place, found: Operand<'_>) -> Diagnostic {
         (Form::List, _) if found.kind == Kind::Table && place.item().is_table() => {
             error.help(format!("write `{} = [{{ ... }}]`, or a `[[...]]` section for each item", place.field.name))
         }
-        (Form::Map(_) | Form::Message(_), _) => error.help(format!("set its keys one by one: `{}.KEY = ...`", place.field.name)),
+        (Form::Message(message), _) if message.fields.len() <= 10 => error.help(format!("set a key below it: {}", words::names(message.fields.iter().map(|field| field.name), "or"))),
+(Form::Map(_) | Form::Message(_), _) => error.help(format!("set its keys one by one: `{}.KEY = ...`", place.field.name)),
         (Form::Scalar(Type::Enum(ty)), Some(Data::Number(number))) => {
             match ty.values.iter().find(|value| Some(value.number.into()) == number.integer()) {
                 Some(value) => error.rewrite(span, value.name),

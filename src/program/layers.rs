@@ -1,5 +1,7 @@
 //! The layers of one profile, from its ancestors and itself, and who defines what among them.
 
+use rustc_hash::FxHashMap;
+
 use super::{Formula, Layer, OwnKey, ProfileId, Program, Tree};
 
 /// One layer's say about a key.
@@ -21,13 +23,28 @@ pub struct Layers<'p> {
     pub layers: Vec<&'p Layer>,
     /// The pairs given to `--set`.
     pub overrides: &'p [(String, String)],
+    /// Each variable's definitions, for a profile with too many layers to search them all each time.
+    index: Option<FxHashMap<&'p str, Vec<Definition<'p>>>>,
 }
 
 impl<'p> Layers<'p> {
     pub fn of(program: &'p Program, profile: ProfileId, overrides: &'p [(String, String)]) -> Self {
         let lineage = program.profiles[profile].lineage.iter();
         let layers = lineage.flat_map(|&id| &program.profiles[id].layers).rev().collect();
-        Self { program, layers, overrides }
+        Self::new(program, layers, overrides)
+    }
+
+    pub fn new(
+        program: &'p Program,
+        layers: Vec<&'p Layer>,
+        overrides: &'p [(String, String)],
+    ) -> Self {
+        const FEW_LAYERS: usize = 32;
+        let unindexed = Self { program, layers, overrides, index: None };
+        Self {
+            index: (unindexed.layers.len() > FEW_LAYERS).then(|| unindexed.index()),
+            ..unindexed
+        }
     }
 
     fn definitions<I>(&self, trees: impl Fn(&'p Layer) -> I) -> Vec<Definition<'p>>
@@ -50,13 +67,27 @@ impl<'p> Layers<'p> {
     }
 
     pub fn variable(&self, name: &str) -> Vec<Definition<'p>> {
-        let mut definitions = self.definitions(|layer| {
-            let variables = layer.variables();
-            variables.binary_search_by(|tree| tree.name().cmp(name)).ok().map(|at| &variables[at])
-        });
+        let mut definitions = match &self.index {
+            Some(index) => index.get(name).cloned().unwrap_or_default(),
+            None => self.definitions(|layer| {
+                let variables = layer.variables();
+                variables
+                    .binary_search_by(|tree| tree.name().cmp(name))
+                    .ok()
+                    .map(|at| &variables[at])
+            }),
+        };
         let in_files = self.program.variables.get(name).into_iter().flatten();
         definitions.extend(in_files.map(|tree| Definition { guard: None, tree }));
         definitions
+    }
+
+    fn index(&self) -> FxHashMap<&'p str, Vec<Definition<'p>>> {
+        let mut index = FxHashMap::<_, Vec<_>>::default();
+        for definition in self.definitions(Layer::variables) {
+            index.entry(definition.tree.name()).or_default().push(definition);
+        }
+        index
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = &'p str> {

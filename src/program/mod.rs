@@ -1,5 +1,6 @@
 //! A file and its imports with every key, name and parent resolved, ready to meet a machine.
 
+pub mod devices;
 pub mod layers;
 mod own_key;
 pub mod signature;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use own_key::OwnKey;
-pub use target::{DeviceName, Target, memory_share};
+pub use target::Target;
 pub use term::{Function, Selector, Term, TermKind};
 
 use crate::diagnostic::Diagnostic;

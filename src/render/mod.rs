@@ -57,7 +57,13 @@ fn locate(span: Span, sources: &Sources) -> (String, Position) {
 fn short(diagnostic: &Diagnostic, sources: &Sources) -> String {
     let place = diagnostic.span().map(|span| locate(span, sources));
     let place = place.map(|(file, Position { line, column })| format!("{file}:{line}:{column}: "));
-    let line = words::printable(&format!("{}{}", place.unwrap_or_default(), headline(diagnostic)));
+    let profiles = diagnostic.profiles().map(|profiles| format!(" {profiles}"));
+    let line = words::printable(&format!(
+        "{}{}{}",
+        place.unwrap_or_default(),
+        headline(diagnostic),
+        profiles.unwrap_or_default()
+    ));
     format!("{}\n", line.replace('\n', " "))
 }
 

@@ -42,12 +42,15 @@ impl<'a> Reader<'a> {
         let mistakes_before = self.mistakes;
         let mut items = Vec::with_capacity(parts.len());
         let mut whole = closed;
+        let mut last = Rule::list;
         for part in parts {
+            let previous = std::mem::replace(&mut last, part.as_rule());
             match part.as_rule() {
                 // An open bracket takes in lines that were never meant to have commas.
                 Rule::missing_comma if !closed => {}
                 Rule::unclosed if self.mistakes == mistakes_before => self.unclosed_bracket(span),
                 Rule::unclosed => {}
+                Rule::stray if previous == Rule::missing_comma && closed => {}
                 Rule::missing_comma | Rule::stray | Rule::too_deep => {
                     self.mistake(&part);
                     whole = false;

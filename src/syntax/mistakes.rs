@@ -15,11 +15,14 @@ impl Reader<'_> {
     pub(super) fn report(&mut self, error: Diagnostic) {
         self.mistakes += 1;
         let at = error.span().expect("a mistake has a place").start as usize;
-        if !self.faulty_line.contains(&at) {
+        if !self.faulty_line.contains(&at) && self.errors.len() <= limits::SYNTAX_ERRORS {
             let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
             let length = self.text[start..].find('\n').unwrap_or(self.text.len());
             self.faulty_line = start..start + length + 1;
-            self.errors.push(error);
+            let too_many = error.span().filter(|_| self.errors.len() == limits::SYNTAX_ERRORS);
+            self.errors.push(too_many.map_or(error, |span| {
+                limits::exceeded("this file has more than 100,000 syntax errors", span)
+            }));
         }
     }
 
@@ -37,6 +40,7 @@ impl Reader<'_> {
             Rule::missing_key => syntax("a key is missing").at(span, "expected a name here"),
             Rule::missing_name => syntax("a name is missing after `.`").at(span, "expected a name here"),
             Rule::missing_value => self.missing_value(span),
+Rule::late_list => syntax("a value starts on the line of its `=`").at(Span { end: span.start, ..span }, "expected `[` here").help("move the `[` up to this line"),
             Rule::missing_comma => self.missing_comma(span),
             Rule::missing_assign => syntax("a key needs `=` and a value")
                 .at(span, "expected `=` here")
@@ -47,6 +51,7 @@ impl Reader<'_> {
                 .fix(span, if self.text[..span.start as usize].ends_with(' ') { "=" } else { " =" }),
             Rule::unclosed_string => self.unclosed_string(text, span),
             Rule::malformed_number => malformed_number(text, span),
+            Rule::date if self.text[..span.start as usize].ends_with("gpus[") => syntax("there are no slices").at(span, "not a position").help("write `.take(n)` for the first n"),
             Rule::date => syntax("dates and times are not values")
                 .at(span, "looks like a date or a time")
                 .help("quote it for a string, write a duration as `90min`, or put spaces around `-` to subtract"),
@@ -61,6 +66,11 @@ impl Reader<'_> {
 
     fn missing_value(&self, span: Span) -> Diagnostic {
         let error = syntax("a value is missing").at(span, "expected a value here");
+        if let Some(number) = self.text[..span.start as usize].trim_end().strip_suffix(" %")
+            && number.ends_with(|c: char| c.is_ascii_digit())
+        {
+            return error.help("a percentage has no space before its `%`, as in `40%`");
+        }
         match self.rest(span).chars().next() {
             None | Some('\n' | '\r' | '#') => {
                 error.help("a value ends with its line, unless a bracket is open")
@@ -72,12 +82,19 @@ impl Reader<'_> {
     }
 
     fn missing_comma(&self, span: Span) -> Diagnostic {
-        let error = syntax("a comma is missing").at(span, "expected `,` here").fix(span, ",");
-        if self.rest(span).trim_start().starts_with(['+', '-']) {
-            return error
-                .help("to continue an expression, put `+` or `-` at the end of the line before");
+        let next = self.rest(span).trim_start();
+        if next.starts_with("+ ") || next.starts_with("- ") {
+            let operator = &next[..1];
+            return syntax(format!(
+                "`{operator}` at the start of a line does not continue an expression"
+            ))
+            .at(span, "the expression ends here")
+            .help(format!("move the `{operator}` to the end of this line"));
         }
-        error.help("separate items with commas")
+        syntax("a comma is missing")
+            .at(span, "expected `,` here")
+            .fix(span, ",")
+            .help("separate items with commas")
     }
 
     fn unclosed_string(&self, text: &str, span: Span) -> Diagnostic {
@@ -123,6 +140,13 @@ impl Reader<'_> {
     }
 
     pub(super) fn junk(&mut self, span: Span) {
+        if self.rest(span).starts_with("if ") {
+            return self.unexpected(
+                span,
+                "a guard stands inside its header's brackets",
+                "write `[profile.NAME if CONDITION]`",
+            );
+        }
         self.unexpected(
             span,
             "this is neither a setting nor a header",
@@ -135,6 +159,11 @@ impl Reader<'_> {
         let help = match text.trim_end() {
             "," | ";" => "remove it: a setting ends with its line",
             "]" | ")" | "}" => "remove it: no bracket is open here",
+            "\\" => "to go on over lines, put the whole expression in parentheses",
+            _ if text.starts_with("not in ") => "write `not (a in list)`",
+            _ if text.starts_with(',') => {
+                "a list needs brackets, as in `[0, 1]`, and digits are grouped as in `1_000`"
+            }
             _ if text.starts_with('?') => "a choice is written `if condition then a else b`",
             _ if text.starts_with("if ") => "a choice is written `if condition then a else b`",
             _ => {
@@ -162,8 +191,13 @@ impl Reader<'_> {
             "&&" => "and",
             "||" => "or",
             "!" => "not ",
+            _ if self.rest(span).starts_with("=>") => ">=",
+            _ if self.rest(span).starts_with("=<") => "<=",
             _ => "==",
         };
+        let span =
+            if meant.starts_with(['<', '>']) { Span { end: span.end + 1, ..span } } else { span };
+        let symbol = &self.text[span.range()];
         let error = syntax(format!("`{symbol}` is not an operator here"))
             .at(span, format!("should be `{}`", meant.trim()));
         self.report(error.help(format!("write `{}`", meant.trim())).fix(span, meant));

@@ -61,13 +61,23 @@ fn try_stage(path: &Path, bytes: &[u8]) -> io::Result<Option<Staged>> {
         return Ok(None);
     }
     // Through a symbolic link, so that the link stays one.
-    let destination = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
+    let destination = match (&existing, fs::read_link(path)) {
+        (Some(_), Ok(_)) => fs::canonicalize(path)?,
+        (None, Ok(target)) => path.with_file_name("").join(target),
+        (_, Err(_)) => path.to_owned(),
+    };
     let folder = destination
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."));
     if existing.is_none() {
-        fs::create_dir_all(folder)?;
+        fs::create_dir_all(folder).map_err(|error| {
+            if error.kind() == io::ErrorKind::AlreadyExists {
+                io::ErrorKind::NotADirectory.into()
+            } else {
+                error
+            }
+        })?;
     }
     // Created as any file is, since tempfile's own would be private to its owner.
     let mut file = tempfile::Builder::new()

@@ -17,7 +17,7 @@ pub struct Recording<'a> {
 }
 
 /// Files, each with a digest of what reading it gave.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Reads(BTreeMap<PathBuf, u64>);
 
 impl<'a> Recording<'a> {
@@ -35,9 +35,14 @@ impl Reads {
         self.0.keys().map(PathBuf::as_path)
     }
 
+    /// What reading the same files gives now.
+    pub fn again(&self, world: &dyn World) -> Self {
+        Self(self.0.keys().map(|path| (path.clone(), digest(&world.read(path)))).collect())
+    }
+
     /// Whether reading each file again gives what it gave before.
     pub fn are_current(&self, world: &dyn World) -> bool {
-        self.0.iter().all(|(path, known)| digest(&world.read(path)) == *known)
+        self.again(world) == *self
     }
 }
 

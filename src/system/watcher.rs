@@ -29,6 +29,8 @@ pub struct Watcher {
     signals: Receiver<Signal>,
     sender: Sender<Signal>,
     folders: BTreeSet<PathBuf>,
+    /// Those of them that are watched only for a folder on the way to a file.
+    passages: BTreeSet<PathBuf>,
     /// The files of interest, by their real paths, and those that a program has begun to write.
     files: HashSet<PathBuf>,
     half_written: HashSet<PathBuf>,
@@ -54,6 +56,7 @@ impl Watcher {
             signals,
             sender,
             folders: BTreeSet::new(),
+            passages: BTreeSet::new(),
             files: HashSet::new(),
             half_written: HashSet::new(),
         })
@@ -75,10 +78,21 @@ impl Watcher {
         let mut wanted: BTreeSet<_> =
             folders.filter_map(|folder| fs::canonicalize(folder).ok()).collect();
         self.files.clear();
+        let mut is_absolute = false;
         for file in files {
+            is_absolute |= file.is_absolute();
             self.files.extend(fs::canonicalize(file));
             add_deciding_folders(&std::path::absolute(file)?, &mut wanted, &mut 64);
         }
+        // Renaming a folder further up replaces a file too. Above the working folder, a relative
+        // path is not affected.
+        let here = std::env::current_dir().unwrap_or_default();
+        let above = wanted.iter().flat_map(|folder| {
+            folder.ancestors().skip(1).take_while(|above| is_absolute || above.starts_with(&here))
+        });
+        self.passages =
+            above.filter(|above| !wanted.contains(*above)).map(Path::to_owned).collect();
+        wanted.extend(self.passages.iter().cloned());
         for gone in self.folders.difference(&wanted) {
             // A folder that was deleted has lost its watch already.
             let _ = notify.unwatch(gone);
@@ -135,6 +149,13 @@ impl Watcher {
             Signal::Event(Err(_)) => return Ok(true),
             Signal::Event(Ok(event)) => event,
         };
+        let is_bystander = |path: &PathBuf| {
+            !self.folders.contains(path)
+                && path.parent().is_some_and(|parent| self.passages.contains(parent))
+        };
+        if !event.paths.is_empty() && event.paths.iter().all(is_bystander) {
+            return Ok(false);
+        }
         let is_ours = |path: &&PathBuf| {
             self.files.contains(*path)
                 || super::search::is_source(path)

@@ -3,6 +3,7 @@
 mod kind;
 pub mod number;
 mod operand;
+pub mod outside;
 mod selection;
 
 use std::fmt;

@@ -165,6 +165,10 @@ fn bytes_that_are_not_utf8_name_their_cause() {
         "\u{feff}[profile.p]\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert!(Case::empty().file(SOURCE, utf16).show("").stderr.contains("UTF-16"));
     assert_eq!(Case::empty().file(SOURCE, b"[profile.p]\n# caf\xe9\n").problems(), ["2:not-utf8"]);
+    assert_eq!(
+        Case::empty().file(SOURCE, b"\xef\xbb\xbf\xef\xbb\xbf#\xff").problems(),
+        ["1:not-utf8"]
+    );
     assert!(case("# old\r[profile.p]\r").show("").stderr.contains("carriage return"));
 }
 
@@ -194,4 +198,51 @@ fn a_long_line_is_clipped_and_control_characters_are_not_printed() {
         "{stderr}"
     );
     assert!(!profile("\"\\e[2J\" = 1").show("").stderr.contains('\u{1b}'));
+}
+
+#[test]
+fn a_variable_of_the_wrong_kind_is_shown_in_each_child_that_defines_it() {
+    snapshot!(case(
+        "[profile.base]\nabstract = true\ngpu_memory = if gpus.any(free > vars.room) then 50% else unset\n\
+         [profile.a]\nextends = 'base'\nvars.room = \"8GiB\"\n[profile.b]\nextends = 'base'\nvars.room = 1s"
+    ).transcript("check --machine laptop.toml"));
+}
+
+#[test]
+fn one_mistake_gets_one_error_that_names_its_fix() {
+    for (lines, fix) in [
+        ("placement_period = (cpu.count\n  + 2)", "move the `+`"),
+        ("device_filters = (['/job:a']\n  + ['/job:b'])", "move the `+`"),
+        ("device_filters =\n[\n  '/job:a',\n]", "move the `[`"),
+        ("run.trace_level = full_trace", "`FULL_TRACE`"),
+        ("consumer = SERVING", "`\"serving\"`"),
+        ("devices = gpus.where(free => 8GiB)", "`>=`"),
+        ("devices = gpus.where(mem > 8GiB)", "`memory`"),
+        ("devices = gpus[0:2]", "`.take(n)`"),
+        ("devices = 0,1", "`[0, 1]`"),
+        ("gpu_memory = 40 %", "`40%`"),
+        ("vars.a-b = 1", "`a_b`"),
+        ("vars.a = 1\nallow_soft_placement = true\nallow_soft_placement = vars.a > 0", "keep one"),
+        ("[profile.p.run] if true", "if CONDITION]"),
+    ] {
+        let found = profile(lines).show("--message-format json").diagnostics();
+        assert!(
+            matches!(&found[..], [only] if only["help"].as_str().is_some_and(|help| help.contains(fix))),
+            "{lines}: {found:#?}"
+        );
+    }
+}
+
+#[test]
+fn one_mistake_does_not_hide_another() {
+    let lines = "consumer = 'servng'\nallow = ['bogus']\nplacement_period = int('a') + int('b')\ndevices = [8, 9]";
+    let expected = [
+        "2:unknown-name",
+        "3:unknown-rule",
+        "4:not-whole",
+        "4:not-whole",
+        "5:no-matching-device",
+        "5:no-matching-device",
+    ];
+    assert_eq!(profile(lines).problems(), expected);
 }

@@ -135,3 +135,11 @@ fn only_a_computed_zero_is_an_error() {
         profile("allow = [\"computed-zero\"]\nrun.timeout_in_ms = 1s - 1s").problems().is_empty()
     );
 }
+
+#[test]
+fn set_is_checked_in_a_branch_not_taken() {
+    let case = profile("vars.x = 1\ndevices = gpus.where(index > vars.x) or 'cpu'");
+    assert_eq!(case.show("--set x=abc --message-format json").problems(), ["2:invalid-set"]);
+    let case = profile("vars.x = cpu.count * 1GiB\ndevices = gpus.where(memory > vars.x) or 'cpu'");
+    assert_eq!(case.show("--set x=2 --message-format json").problems(), ["3:wrong-kind"]);
+}

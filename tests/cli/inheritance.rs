@@ -131,3 +131,13 @@ fn a_file_sees_only_the_profiles_that_it_imports() {
         .file("a.tfsession", "[profile.a]\nextends = 'top'");
     assert_eq!(case.problems(), ["2:unknown-profile"]);
 }
+
+#[test]
+fn the_newest_of_many_layers_gives_a_variable() {
+    let sections: String =
+        (1..50).map(|n| format!("[profile.p if {n} < 40]\nvars.n = {n}\n")).collect();
+    assert_eq!(
+        profile(&format!("intra_op_parallelism_threads = vars.n\n{sections}")).on("node").config(),
+        "intra_op_parallelism_threads: 39"
+    );
+}

@@ -102,3 +102,32 @@ fn fields_set_by_hand_conflict_until_they_are_unset() {
             .is_empty()
     );
 }
+
+#[test]
+fn a_conflict_shows_even_where_the_selection_fails() {
+    for choice in ["devices = gpus.take(1)", "gpu_memory = 1GiB"] {
+        let mut problems =
+            profile(&format!("{choice}\ngpu_options.visible_device_list = '0'")).problems();
+        problems.sort();
+        assert_eq!(problems, ["2:device-conflict", "2:no-matching-device"], "{choice}");
+    }
+    assert_eq!(
+        profile("gpu_memory = 1GiB\nintra_op_parallelism_threads = devices.count").problems(),
+        ["2:no-matching-device"]
+    );
+}
+
+#[test]
+fn a_literal_that_suits_no_gpu_is_refused_on_a_machine_with_none() {
+    for memory in ["-1GiB", "500KB", "[]", "[60%, 1GiB, 60%]"] {
+        assert_eq!(
+            profile(&format!("devices = gpus or 'cpu'\ngpu_memory = {memory}")).problems(),
+            ["3:invalid-gpu-memory"],
+            "{memory}"
+        );
+    }
+    assert_eq!(
+        profile("devices = if gpus.count > 0 then [0, 'gpu:0'] else 'cpu'").problems(),
+        ["2:duplicate-device"]
+    );
+}

@@ -242,3 +242,16 @@ fn a_reader_never_sees_part_of_a_file_in_1000_rebuilds() {
         assert!(rebuilt);
     });
 }
+
+#[test]
+fn a_folder_further_up_may_be_swapped() {
+    let case =
+        Case::empty().file("live/v/a.tfsession", threads(1)).file("next/v/a.tfsession", threads(2));
+    let watch = Watch::start(case, "live/v/a.tfsession");
+    thread::sleep(Duration::from_millis(100));
+    fs::rename(watch.case.path("live"), watch.case.path("old")).unwrap();
+    fs::rename(watch.case.path("next"), watch.case.path("live")).unwrap();
+    watch.until_threads(2);
+    watch.case.write("live/v/a.tfsession", threads(3));
+    watch.until_threads(3);
+}

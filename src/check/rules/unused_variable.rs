@@ -3,6 +3,7 @@ use rustc_hash::FxHashSet;
 use crate::check::Rule;
 use crate::diagnostic::{Diagnostic, Severity, suggest};
 use crate::program::{ProfileId, Program};
+use crate::syntax::is_identifier;
 
 pub const RULE: Rule = Rule {
     name: "unused-variable",
@@ -18,12 +19,14 @@ pub const RULE: Rule = Rule {
 
 /// Each unused definition, with the profile that holds it unless it is in `[vars]`.
 pub fn find(program: &Program) -> Vec<(Option<ProfileId>, Diagnostic)> {
-    if program.incomplete || !program.syntax_errors.is_empty() {
+    if program.incomplete || program.faults.iter().any(Diagnostic::is_error) {
         return Vec::new();
     }
     let unused: Vec<_> = program
         .variable_definitions()
-        .filter(|(_, tree)| !program.variables_read.contains(tree.name()))
+        .filter(|(_, tree)| {
+            !program.variables_read.contains(tree.name()) && is_identifier(tree.name())
+        })
         .collect();
     if unused.is_empty() {
         return Vec::new();

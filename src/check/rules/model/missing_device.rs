@@ -12,7 +12,7 @@ use crate::source::Span;
 pub const RULE: Rule = Rule {
     name: "model-missing-device",
     severity: Severity::Error,
-    summary: "the model asks for a device that the session lacks",
+    summary: "The model asks for a device that the session lacks",
     why: "Without soft placement, a model does not load if a node of its graph asks for a device \
           that the session lacks. A node in a function is usually moved all the same, so that is \
           a warning, unless `function_optimization` is off.",

@@ -10,7 +10,7 @@ use crate::schema::field::{cluster_def, config_proto, job_def};
 pub const RULE: Rule = Rule {
     name: "model-other-task",
     severity: Severity::Error,
-    summary: "the model asks for a job or task that the session lacks",
+    summary: "The model asks for a job or task that the session lacks",
     why: "A local session is always `/job:localhost/replica:0/task:0`, and soft placement never \
           moves a node to another job or task. A graph that asks for one does not load; a function \
           that does loads, and fails when it is called.",
@@ -80,7 +80,7 @@ fn report(subject: &Subject<'_>, severity: Severity, placements: &[&Placement]) 
         help += match severity {
             Severity::Error => {
                 "\nno signature runs these nodes, so a local session can skip them with \
-                 `graph_options.place_pruned_graph = true`"
+                 `graph_options.place_pruned_graph = true`, which also turns Grappler off"
             }
             Severity::Warning => {
                 "\nno signature runs these nodes, so the model can still be served"

@@ -6,7 +6,7 @@ use crate::schema::Release;
 pub const RULE: Rule = Rule {
     name: "model-too-new",
     severity: Severity::Warning,
-    summary: "a newer TensorFlow wrote the model",
+    summary: "A newer TensorFlow wrote the model",
     why: "TensorFlow loads what older releases wrote, but a model from a newer one may use ops or \
           attributes that it lacks. The file's `tensorflow` key names the release that will load it.",
     bad: "# With `check --model`, on a model from 2.15, and `tensorflow = \"2.14\"` at the top:\n\

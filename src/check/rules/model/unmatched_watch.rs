@@ -9,7 +9,7 @@ use crate::value;
 pub const RULE: Rule = Rule {
     name: "model-unmatched-watch",
     severity: Severity::Warning,
-    summary: "a debug watch names no node of the model",
+    summary: "A debug watch names no node of the model",
     why: "TensorFlow silently ignores a watch that matches no node. A node in a function goes by \
           the path of calls that leads to it, such as `StatefulPartitionedCall/dense/MatMul`.",
     bad: "# With `check --model`, on a model that has the node `answer`:\n\

@@ -1,12 +1,11 @@
-//! Text from the environment and from `--set`, which is read as a literal and never as an expression.
+//! The `env` function.
 
 use super::trace::Input;
 use super::{Evaluator, Outcome};
 use crate::diagnostic::{Diagnostic, words};
-use crate::program::layers::Definition;
-use crate::program::{Function, Term, TermKind, signature};
+use crate::program::{Function, Term, signature};
 use crate::source::Span;
-use crate::syntax;
+use crate::value::outside::{example, read};
 use crate::value::{Data, Kind, Operand, Value};
 
 impl<'p> Evaluator<'p> {
@@ -61,61 +60,5 @@ impl<'p> Evaluator<'p> {
             Kind::Unknown => Ok(self.value(term)?.kind()),
             known => Ok(known),
         }
-    }
-
-    /// The value that `--set` gives a variable that is read at `span`.
-    pub(super) fn overridden(
-        &mut self,
-        name: &str,
-        text: &str,
-        definitions: &[Definition<'p>],
-        span: Span,
-    ) -> Outcome<Value> {
-        let unguarded = definitions.iter().find(|definition| definition.guard.is_none());
-        let formula = unguarded
-            .and_then(|definition| definition.tree.formula())
-            .filter(|formula| !formula.failed);
-        let Some(term) = formula.map(|formula| &formula.term) else {
-            return Ok(read(text, Kind::Unknown, span).expect("any text is a string"));
-        };
-        let kind = match &term.kind {
-            TermKind::Call(Function::Env, arguments) => {
-                arguments.get(1).map_or(Ok(Kind::Text), |default| self.kind_of(default))?
-            }
-            _ if term.is_literal() => self.kind_of(term)?,
-            _ => Kind::Unknown,
-        };
-        let value = read(text, kind, span).ok_or_else(|| {
-            Diagnostic::error(
-                "invalid-set",
-                format!("`--set {name}={}` does not give {kind}", words::clipped(text)),
-            )
-            .at(term.span, format!("makes `{name}` {kind}"))
-            .help(format!("`--set` keeps a variable's kind{}", example(kind)))
-        })?;
-        Ok(Value::written(value.data.within_limits(span)?, span))
-    }
-}
-
-/// `None` where the text is no literal of that kind. Kinds with no literal take any, or a string.
-fn read(text: &str, kind: Kind, span: Span) -> Option<Value> {
-    let as_is = || Value::written(Data::text(text), span);
-    match kind {
-        Kind::Text => Some(as_is()),
-        Kind::EnumName => Some(Value::written(Data::EnumName(text.trim().into()), span)),
-        Kind::Unknown | Kind::Gpus => Some(syntax::literal(text, span).unwrap_or_else(as_is)),
-        Kind::List(_) => syntax::literal(text, span).filter(|value| value.kind().fits(Kind::LIST)),
-        _ => syntax::literal(text, span).filter(|value| value.kind() == kind),
-    }
-}
-
-fn example(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Bool => ": write `true` or `false`",
-        Kind::Number => ": write it as `4` or `0.5`",
-        Kind::SIZE => ": write it with its unit, as `8GiB`",
-        Kind::DURATION => ": write it with its unit, as `30s`",
-        Kind::List(_) => ": write it in brackets, as `[1, 2]` or `[\"a\"]`",
-        _ => "",
     }
 }

@@ -3,16 +3,18 @@
 //! Every formula is checked when it is bound. Those that read variables are checked again for each
 //! profile, whose layers give the variables their kinds.
 
+mod variables;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Diagnostic, suggest, words};
+use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::message::{Form, locate};
 use crate::program::layers::Layers;
 use crate::program::{Formula, Target, Term, TermKind, signature};
 use crate::source::Span;
 use crate::syntax::ast::Binary;
-use crate::value::{Data, Kind, Name, Operand};
+use crate::value::{Data, Kind, Operand, Value};
 
 pub struct Kinds<'p, 'e> {
     /// `None` while binding, when any variable may be of any kind.
@@ -29,6 +31,8 @@ pub struct Kinds<'p, 'e> {
 #[derive(Default)]
 pub struct Found<'p> {
     variables: FxHashMap<&'p str, Kind>,
+    /// The values that `--set` gives, where its text can be read.
+    pub overrides: FxHashMap<&'p str, Value>,
     /// The formulas that have faults here.
     pub failed: FxHashSet<Span>,
 }
@@ -64,7 +68,7 @@ impl<'p, 'e> Kinds<'p, 'e> {
 
     /// Returns the kind of the formula's value.
     pub fn check(&mut self, formula: &'p Formula) -> Kind {
-        let faults_before = self.faults;
+        let (faults_before, errors_before) = (self.faults, self.errors.len());
         let term = &formula.term;
         let kind = match formula.target {
             Target::Field(place) if formula.appends && !matches!(place.form(), Form::List) => {
@@ -80,6 +84,16 @@ impl<'p, 'e> Kinds<'p, 'e> {
             return kind;
         }
         self.found.failed.insert(term.span);
+        if self.layers.is_some() {
+            // What binding found in a formula has been reported.
+            let new = self
+                .errors
+                .split_off(errors_before)
+                .into_iter()
+                .filter(|error| !formula.failed || error.code == "unknown-variable");
+            let blamed: Vec<_> = new.map(|error| self.blame_definitions(error, term)).collect();
+            self.errors.extend(blamed);
+        }
         Kind::Unknown
     }
 
@@ -111,8 +125,14 @@ impl<'p, 'e> Kinds<'p, 'e> {
         };
         match (&term.kind, target, item_target) {
             (TermKind::List(items), _, Some(item_target)) => {
+                let faults_before = self.faults;
                 items.iter().for_each(|item| self.item(item, item_target));
-                Kind::LIST
+                let whole = if appends || self.faults > faults_before {
+                    Ok(())
+                } else {
+                    target.admit_together(items, term.span)
+                };
+                self.accept(whole.and(Ok(Kind::LIST)))
             }
             (TermKind::Binary(Binary::Add, sides), Target::Field(_), Some(_)) => {
                 sides
@@ -245,52 +265,6 @@ impl<'p, 'e> Kinds<'p, 'e> {
             }
             _ => _ = self.operand(term),
         }
-    }
-
-    fn variable(&mut self, name: &'p Name) -> Kind {
-        let Some(layers) = self.layers else { return Kind::Unknown };
-        if let Some(&kind) = self.found.variables.get(&*name.text) {
-            return kind;
-        }
-        let definitions = layers.variable(&name.text);
-        let is_overridden = layers.override_of(&name.text).is_some();
-        if definitions.is_empty() && !is_overridden {
-            self.faults += 1;
-            self.errors
-                .extend((!layers.program.incomplete).then(|| unknown_variable(name, layers)));
-            return Kind::Unknown;
-        }
-        // Evaluation reports a loop or too long a chain.
-        self.found.variables.insert(&name.text, Kind::Unknown);
-        if self.depth > limits::VARIABLE_CHAIN {
-            return Kind::Unknown;
-        }
-        let (faults, mut kinds) = (self.faults, Vec::new());
-        self.depth += 1;
-        for definition in definitions {
-            let Some(formula) = definition.tree.formula() else { continue };
-            kinds.push(if formula.failed { Kind::Unknown } else { self.check(formula) });
-            if definition.guard.is_none() && !formula.appends {
-                break;
-            }
-        }
-        self.depth -= 1;
-        // A fault in a definition stops only what really evaluates that definition.
-        self.faults = faults;
-        let kind = if is_overridden { Kind::Unknown } else { Kind::common(kinds) };
-        self.found.variables.insert(&name.text, kind);
-        kind
-    }
-}
-
-fn unknown_variable(name: &Name, layers: &Layers<'_>) -> Diagnostic {
-    let shown = words::clipped(&name.text);
-    let error = Diagnostic::error("unknown-variable", format!("there is no variable `{shown}`"))
-        .at(name.span, "not defined");
-    match suggest::nearest(&name.text, layers.variable_names()) {
-        Some(meant) => error.suggest(name.span, meant),
-        None => error
-            .help(format!("define it under `[vars]`, or as `vars.{shown} = ...` in the profile")),
     }
 }
 
