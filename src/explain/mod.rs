@@ -1,58 +1,22 @@
 //! Where each of a profile's values came from, read from the trace of its evaluation.
 
+mod explanation;
+mod inputs;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+
+pub use explanation::{Definition, Explanation, Reading, Step};
 
 use crate::check::Checked;
+use crate::compile::{Analysis, Compiled};
 use crate::diagnostic::words;
-use crate::evaluate::trace::{Considered, Input, Part, Resolution, Subject};
+use crate::evaluate::trace::{Considered, Part, Resolution, Subject};
 use crate::machine::Machine;
 use crate::message::{Content, Node};
 use crate::program::Program;
 use crate::source::{Sources, Span};
-use crate::value::{Data, Provenance, Selection, Value, quoted};
+use crate::value::{Data, Provenance, Selection, Value};
 use crate::world::World;
-
-/// One key's final value, and all that had a part in it.
-#[derive(Debug, Serialize)]
-pub struct Explanation {
-    pub key: String,
-    /// As a literal. `unset` where the key ends up not set.
-    pub value: String,
-    /// Newest first.
-    pub definitions: Vec<Definition>,
-    /// The variables, facts and environment variables that it read, through guards and variables too.
-    pub inputs: Vec<Reading>,
-    /// For `devices`: each step of the selector, in order.
-    pub steps: Vec<Step>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Definition {
-    pub role: Part,
-    pub file: String,
-    pub line: usize,
-    /// `None` in a file's `[vars]`.
-    pub profile: Option<String>,
-    pub expression: String,
-    pub guard: Option<String>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Reading {
-    pub name: String,
-    pub value: String,
-    /// `file:line`, `--set`, `environment` or the machine.
-    pub from: String,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Step {
-    pub step: String,
-    pub kept: Vec<usize>,
-    /// Each GPU that the step saw, with the attributes that it read.
-    pub saw: Vec<String>,
-}
 
 pub struct Explainer<'a> {
     sources: &'a Sources,
@@ -68,8 +32,8 @@ pub struct Explainer<'a> {
 
 impl<'a> Explainer<'a> {
     pub fn new<T>(
-        analysis: &'a crate::compile::Analysis<T>,
-        compiled: &'a crate::compile::Compiled<T>,
+        analysis: &'a Analysis<T>,
+        compiled: &'a Compiled<T>,
         world: &'a dyn World,
     ) -> Self {
         let (program, trace) = (&analysis.program, &compiled.trace[..]);
@@ -231,73 +195,6 @@ impl<'a> Explainer<'a> {
             },
             guard: considered.guard.map(|guard| self.excerpt(guard)),
         }
-    }
-
-    fn inputs(&self, resolution: &'a Resolution) -> Vec<Reading> {
-        let mut seen = FxHashSet::default();
-        let mut readings = Vec::new();
-        let mut pending = std::collections::VecDeque::from([resolution]);
-        while let Some(resolution) = pending.pop_front() {
-            let consulted = resolution
-                .definitions
-                .iter()
-                .filter(|definition| definition.part != Part::Overridden);
-            let guards = consulted.filter_map(|definition| self.guards.get(&definition.guard?));
-            for input in resolution
-                .inputs
-                .iter()
-                .chain(guards.flat_map(|guard| &guard.inputs))
-                .filter(|&input| seen.insert(input))
-            {
-                readings.extend(self.reading(input));
-                if let Input::Variable(name) = input {
-                    pending.extend(self.variables.get(&**name));
-                }
-            }
-        }
-        readings
-    }
-
-    fn reading(&self, input: &Input) -> Option<Reading> {
-        let set_at = |resolution: &Resolution| {
-            (
-                self.value(resolution),
-                resolution
-                    .winner()
-                    .map_or("--set".to_owned(), |winner| self.sources.place(winner.key)),
-            )
-        };
-        let gpus = || self.machine.gpus().unwrap_or_default();
-        let on_machine = |value| (value, self.machine.title());
-        let (value, from) = match input {
-            Input::Variable(name) => set_at(self.variables.get(&**name)?),
-            Input::Devices => set_at(self.trace.iter().find(|found| {
-                matches!(&found.subject, Subject::Setting(key) if key == "devices")
-                    && found.winner().is_some()
-            })?),
-            Input::Environment(name) => {
-                let text = self.world.env(name).filter(|text| !text.is_empty());
-                (
-                    text.map_or("unset".to_owned(), |text| quoted(&text.to_string_lossy())),
-                    "environment".to_owned(),
-                )
-            }
-            Input::Fact(fact) => on_machine(
-                self.machine
-                    .fact(*fact)?
-                    .to_data(self.program.profiles.first()?.name.span)
-                    .to_string(),
-            ),
-            Input::Gpus => on_machine(words::count(gpus().len(), "GPU")),
-            Input::Attribute(attribute) => {
-                let of_each: Vec<_> = gpus()
-                    .iter()
-                    .map(|gpu| attribute.shown(gpu).unwrap_or("unknown".to_owned()))
-                    .collect();
-                on_machine(format!("[{}]", of_each.join(", ")))
-            }
-        };
-        Some(Reading { name: input.to_string(), value, from })
     }
 
     fn steps(&self, value: &Value) -> Vec<Step> {
