@@ -8,7 +8,7 @@ use anstream::{AutoStream, ColorChoice};
 use crate::diagnostic::{Diagnostic, Severity, words};
 use crate::render::{self, MessageFormat};
 use crate::source::Sources;
-use crate::world;
+use crate::{parallel, world};
 
 /// Why a command ends with status 1.
 pub enum Failure {
@@ -42,20 +42,17 @@ impl Console {
             return Ok(());
         }
         let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
-        let mut stderr = io::BufWriter::new(io::stderr().lock());
-        for diagnostic in diagnostics {
+        let reports = parallel::map(diagnostics, |diagnostic| {
             let mut diagnostic = diagnostic.clone();
             if self.deny_warnings {
                 diagnostic.severity = Severity::Error;
             }
             let gap = if self.format == MessageFormat::Human { "\n" } else { "" };
-            // With standard error gone there is nowhere left to complain.
-            let _ = write!(
-                stderr,
-                "{}{gap}",
-                render::render(&diagnostic, sources, self.format, colour)
-            );
-        }
+            render::render(&diagnostic, sources, self.format, colour) + gap
+        });
+        let mut stderr = io::BufWriter::new(io::stderr().lock());
+        // With standard error gone there is nowhere left to complain.
+        let _ = reports.iter().try_for_each(|report| stderr.write_all(report.as_bytes()));
         if self.deny_warnings || diagnostics.iter().any(Diagnostic::is_error) {
             Err(Failure::Reported)
         } else {

@@ -8,10 +8,10 @@ use super::outputs::{File, Plan, Target};
 use super::{Console, Outcome, changes};
 use crate::diagnostic::Diagnostic;
 use crate::emit::{Format, Message};
-use crate::message::decode;
 use crate::message::difference::{self, Difference};
 use crate::source::Sources;
-use crate::world;
+use crate::system::System;
+use crate::{import, world};
 
 pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
     let compiled = plan.batch.report(console);
@@ -54,22 +54,35 @@ fn outdated(path: &Path, file: &File) -> Option<Diagnostic> {
 }
 
 fn what_differs(path: &Path, old: &[u8], file: &File) -> String {
-    if file.format != Format::Binary {
-        let [old, new] = [old, &file.bytes].map(String::from_utf8_lossy);
-        let patch = changes::of_text(&path.display().to_string(), &old, &new);
-        return anstream::adapter::strip_str(&patch).to_string().trim_end().to_owned();
-    }
-    match changed_fields(file.message, old, &file.bytes) {
-        None => "it is not a message that can be read".to_owned(),
-        Some(fields) if fields.is_empty() => "its fields are the same, in other bytes".to_owned(),
-        Some(fields) => fields.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
+    // Source code and scripts hold more than one message, and show its fields as text.
+    let holds_one_message = file.format.files("").len() > 1;
+    match changed_fields(path, file.message, old, &file.bytes).filter(|_| holds_one_message) {
+        Some(fields) if !fields.is_empty() => {
+            fields.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+        }
+        Some(_) => "its fields are the same, in other bytes".to_owned(),
+        None if file.format == Format::Binary => "it is not a message that can be read".to_owned(),
+        None => {
+            let [old, new] = [old, &file.bytes].map(String::from_utf8_lossy);
+            let patch = changes::of_text(&path.display().to_string(), &old, &new);
+            anstream::adapter::strip_str(&patch).to_string().trim_end().to_owned()
+        }
     }
 }
 
-/// `None` where the bytes are not such a message.
-pub fn changed_fields(message: Message, old: &[u8], new: &[u8]) -> Option<Vec<Difference>> {
-    let [old, new] = [old, new].map(|bytes| decode::from_bytes(message.ty(), bytes).ok());
-    Some(difference::between(message.key(), &old?, &new?))
+/// `None` where the bytes are not such a message, in the form that `path` suggests.
+pub fn changed_fields(
+    path: &Path,
+    message: Message,
+    old: &[u8],
+    new: &[u8],
+) -> Option<Vec<Difference>> {
+    let world = &System::default();
+    let read = |bytes| {
+        import::read(&import::Input { path, bytes, world }, None, message, &mut Sources::default())
+            .ok()
+    };
+    Some(difference::between(message.key(), &read(old)?.tree, &read(new)?.tree))
 }
 
 /// The files in the output folders that look like outputs, but that no profile would write.

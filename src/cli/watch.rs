@@ -107,7 +107,8 @@ impl Session<'_> {
             {
                 if before != after && lines.len() <= MOST_LINES {
                     let changes =
-                        super::stale::changed_fields(message, before, after).unwrap_or_default();
+                        super::stale::changed_fields("last.pb".as_ref(), message, before, after)
+                            .unwrap_or_default();
                     lines.extend(
                         changes.iter().map(|change| format!("  {}: {change}", target.title())),
                     );

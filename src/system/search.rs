@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 pub fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "tfsession")
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tfsession"))
 }
 
 /// In order of name, without what is hidden or ignored.

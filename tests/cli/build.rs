@@ -190,3 +190,67 @@ fn wrong_usage_has_status_2() {
         assert_eq!(profile("").run(arguments).status, 2, "{arguments}");
     }
 }
+
+#[test]
+fn check_shows_the_fields_that_differ_in_every_form_of_one_message() {
+    let case = profile("vars.n = 2\nintra_op_parallelism_threads = vars.n");
+    for format in ["json", "hex", "base64", "ints"] {
+        case.run(&format!("build --machine laptop.toml --format {format}"));
+        let run =
+            case.run(&format!("build --machine laptop.toml --format {format} --check --set n=3"));
+        assert!(run.stderr.contains("intra_op_parallelism_threads: 2 → 3"), "{}", run.stderr);
+    }
+}
+
+/// A limit on file size fails a write as a full disk does or, with its signal, kills in mid-write.
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_or_is_killed_halfway_leaves_the_old_outputs() {
+    let source = |name: &str| format!("[profile.p]\nexperimental.session_metadata.name = '{name}'");
+    let case = case(&source("old"));
+    case.run("build");
+    let old = case.read("case.out/p.config.pb");
+    case.write(SOURCE, source(&"x".repeat(100_000)));
+    for (signal, status) in [("trap '' XFSZ", Some(1)), ("ulimit -c 0", None)] {
+        let mut shell = std::process::Command::new("sh");
+        shell.args([
+            "-c",
+            &format!("{signal}; ulimit -f 8; exec \"$0\" build"),
+            env!("CARGO_BIN_EXE_tfsession"),
+        ]);
+        assert_eq!(shell.current_dir(case.path("")).output().unwrap().status.code(), status);
+        assert_eq!(case.read("case.out/p.config.pb"), old);
+    }
+    assert_eq!(case.run("build").status, 0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn odd_paths_are_only_paths() {
+    use std::os::unix::ffi::OsStrExt;
+    for name in [
+        &b"with space"[..],
+        "é 模型".as_bytes(),
+        b"-dash",
+        b"new\nline",
+        b"$(x);'",
+        b"a.b.c",
+        b"\xff",
+    ] {
+        let case = Case::empty();
+        let name = std::ffi::OsStr::from_bytes(name);
+        let stem = case.path("").join(name).join(name);
+        fs::create_dir(stem.parent().unwrap()).unwrap();
+        fs::write(
+            stem.with_added_extension("tfsession"),
+            "import = '../lib.tfsession'\n[profile.p]\nextends = 'lib'",
+        )
+        .unwrap();
+        case.write("lib.tfsession", "[profile.lib]\nallow_soft_placement = true");
+        assert_eq!(case.run("build .").status, 0, "{name:?}");
+        assert_eq!(
+            fs::read(stem.with_added_extension("out").join("p.config.pb")).unwrap(),
+            [0x38, 1]
+        );
+    }
+}
