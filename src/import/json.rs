@@ -52,6 +52,10 @@ fn placed(input: Text<'_>, error: &serde_json::Error) -> Diagnostic {
     let start = input.text.floor_char_boundary(end.saturating_sub(1));
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    malformed(format!("cannot read the JSON: {}", words::clipped(cause)))
-        .at(input.span(start..end), "here")
+    let error = malformed(format!("cannot read the JSON: {}", words::clipped(cause)))
+        .at(input.span(start..end), "here");
+    match &input.text[start..end] {
+        "'" => error.help("JSON has double quotes; for a Python dict, import `json.dumps` of it"),
+        _ => error,
+    }
 }

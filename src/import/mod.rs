@@ -12,6 +12,7 @@ mod proof;
 mod search;
 mod serving;
 mod text;
+mod tidy;
 mod tokens;
 mod wire;
 
@@ -81,12 +82,16 @@ pub fn read(
         let cause = format!("`{}` is larger than the limit of 32 MiB", input.path.display());
         return Err(vec![Diagnostic::error("limit-exceeded", cause)]);
     }
-    let mut attempt = |form| read_as(input, form, message, sources);
-    let by_content = detect::by_content(input.bytes);
+    let as_text = Input { bytes: &tidy::tidied(input.bytes), ..*input };
+    let mut attempt =
+        |form| read_as(if form == Form::Binary { input } else { &as_text }, form, message, sources);
+    let by_content = detect::by_content(as_text.bytes);
     let mut found = match form.or_else(|| detect::by_extension(input.path)) {
         Some(form) => attempt(form).map_err(|mut errors| {
             let mut others = by_content.into_iter().filter(|other| *other != form);
-            if let Some(meant) = others.find(|other| attempt(*other).is_ok()) {
+            if as_text.bytes.trim_ascii().is_empty() {
+                errors[0].help = Some("the input is empty".to_owned());
+            } else if let Some(meant) = others.find(|other| attempt(*other).is_ok()) {
                 let (given, meant) = (form.name(), meant.name());
                 errors.truncate(1);
                 errors[0].help =
@@ -215,5 +220,8 @@ fn other_message(expected: Message) -> &'static str {
         Message::Run => "this looks like a `ConfigProto`: leave out `--run`",
     }
 }
+
+const CURLY_QUOTES: [char; 4] = ['“', '”', '‘', '’'];
+const STRAIGHTEN: &str = "it has typographic quotes, as from a web page: write straight ones";
 
 const TOO_DEEP: &str = "the input has more than 64 levels of nesting";

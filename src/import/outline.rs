@@ -4,7 +4,7 @@
 //! the way through TF Serving's messages, whose schema grows with every release.
 
 use super::tokens::{self, Dialect, Kind, Token};
-use super::{Text, malformed};
+use super::{CURLY_QUOTES, STRAIGHTEN, Text, malformed};
 use crate::diagnostic::{Diagnostic, words};
 use crate::source::Span;
 
@@ -82,6 +82,7 @@ fn unexpected(input: Text<'_>, found: &Token, expected: &str) -> Diagnostic {
     ))
     .at(found.span, format!("expected {expected}"));
     match found.kind {
+        Kind::Mark(mark) if CURLY_QUOTES.contains(&mark) => error.help(STRAIGHTEN),
         Kind::Mark('=') => error.help("write `name: value`, and `name { ... }` for a message"),
         Kind::Mark('/') => error.help("its comments start with `#`"),
         Kind::Mark('(') => error.help("for Python code, import what `print(config)` prints"),

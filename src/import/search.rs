@@ -1,7 +1,7 @@
 //! Finds the byte literal in pasted code, whatever declaration, call or file is around it.
 
 use super::tokens::{Kind, Token};
-use super::{Text, literal, malformed};
+use super::{CURLY_QUOTES, STRAIGHTEN, Text, literal, malformed};
 use crate::diagnostic::Diagnostic;
 use crate::emit::Message;
 use crate::source::Span;
@@ -79,10 +79,18 @@ pub fn find<'a>(
     found.pop().ok_or_else(|| {
         malformed("there is no byte literal in the input")
             .at(input.content(), "no list of numbers, string or hex digits")
-            .help(if input.text.contains("ConfigProto") {
-"for code that builds a config, import what `print(config)` or `DebugString()` gives"
-} else { "give something like `{0x32, 0x2, 0x20, 0x1}`, `b\"2\\x02 \\x01\"` or `32022001`" })
+            .help(advice(input.text))
     })
+}
+
+fn advice(text: &str) -> &'static str {
+    if text.contains("ConfigProto") {
+        "for code that builds a config, import what `print(config)` or `DebugString()` gives"
+    } else if text.contains(CURLY_QUOTES) {
+        STRAIGHTEN
+    } else {
+        "give something like `{0x32, 0x2, 0x20, 0x1}`, `b\"2\\x02 \\x01\"` or `32022001`"
+    }
 }
 
 /// Any code has a `{}` or a `""` somewhere, and that must not pass for an empty config.

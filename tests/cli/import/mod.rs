@@ -122,6 +122,35 @@ fn the_content_decides_the_form() {
 }
 
 #[test]
+fn what_comes_along_with_saved_or_pasted_text_changes_nothing() {
+    for input in [
+        "gpu_options { allow_growth: true } # growth\rallow_soft_placement: true\r",
+        "{0x32, 0x2, 0x20, 0x1, // growth\r0x38, 0x1}\r",
+        "goo.gle/debugstr  \ngpu_options {\n  allow_growth: true\n}\nallow_soft_placement: true\n",
+        "goo.gle/debugonly gpu_options { allow_growth: true } allow_soft_placement: true",
+        "\u{feff}```\r\ngpu_options { allow_growth: true }\r\nallow_soft_placement: true\r\n```\r\n",
+        "```json\n{\"gpuOptions\": {\"allowGrowth\": true}, \"allowSoftPlacement\": true}\n```",
+        "Here’s mine: {0x32, 0x2, 0x20, 0x1, 0x38, 0x1}",
+        "  ```\n  MgIgATgB\n  ```",
+    ] {
+        assert_eq!(imported(input, ""), "320220013801", "{input}");
+    }
+    assert_eq!(imported("\x10\r", ""), "100d");
+}
+
+#[test]
+fn the_wrong_quotes_are_named() {
+    assert_refusals(
+        "",
+        &[
+            ("gpu_options { visible_device_list: “0” }", "typographic quote"),
+            ("[‘0x38’, ‘0x1’]", "typographic quote"),
+            ("{'allow_soft_placement': True}", "`json.dumps`"),
+        ],
+    );
+}
+
+#[test]
 fn the_extension_decides_before_the_content() {
     let case = Case::empty().file("a.pb", "8\n").file("a.hex", "3801");
     assert!(case.run("import a.pb").stdout.contains("allow_soft_placement = true"));
@@ -140,7 +169,7 @@ fn the_wrong_form_names_the_right_one() {
         "--from text",
         &[("MgIgAQ==", "`--from base64`"), ("8\x01", "`--from binary`")],
     );
-    assert_refusals("--from json", &[("[56, 1]", "`--from bytes`")]);
+    assert_refusals("--from json", &[("[56, 1]", "`--from bytes`"), ("\n", "is empty")]);
 }
 
 #[test]
