@@ -72,3 +72,15 @@ fn leaders_are_tasks() {
     "#,
     );
 }
+
+#[test]
+fn a_cluster_of_its_own_isolates_a_session() {
+    verdicts(
+        "laptop",
+        r#"
+        isolate_session_state = false & consumer = "remote" => clean
+        isolate_session_state = false & consumer = "remote" & cluster_def.job = [{ name = "w", tasks.0 = "localhost:1" }] => 1:warning:isolation-overridden
+        isolate_session_state = false & consumer = "remote" & cluster_def.job = [{ name = "w", tasks.0 = "localhost:1" }] & experimental.share_session_state_in_clusterspec_propagation = true => clean
+    "#,
+    );
+}

@@ -59,7 +59,7 @@ fn fields_that_need_another() {
         "laptop",
         r#"
         run.experimental.run_handler_pool_options.priority = 1 => 1:warning:needs-another-setting
-        graph_options = { build_cost_model = -1, build_cost_model_after = 1 } => 1:warning:needs-another-setting
+        graph_options = { build_cost_model = -1, build_cost_model_after = 1 } => 1:warning:no-effect 1:warning:needs-another-setting
         CLASSIC.max_folded_constant_in_bytes = 1 => clean
         CLASSIC.max_folded_constant_in_bytes = 1 & CLASSIC.opt_level = L0 => 1:warning:needs-another-setting
         REWRITE.scoped_allocator_opts.enable_op = ["Abs"] => 1:warning:needs-another-setting

@@ -39,8 +39,9 @@ fn pools_in_cluster(subject: &Subject<'_>, findings: &mut Findings) {
 pub const ISOLATION_OVERRIDDEN: Rule = Rule {
     name: "isolation-overridden",
     severity: Severity::Warning,
-    summary: "The session shares its variables despite `isolate_session_state`",
-    why: "`share_session_state_in_clusterspec_propagation` wins over isolation, even with no `cluster_def`.",
+    summary: "Another field overrides `isolate_session_state`",
+    why: "`share_session_state_in_clusterspec_propagation` wins over isolation, even with no `cluster_def`. \
+          Without it, a session that brings a `cluster_def` is always isolated.",
     bad: "consumer = \"remote\"\nisolate_session_state = true\nexperimental.share_session_state_in_clusterspec_propagation = true",
     good: "consumer = \"remote\"\nisolate_session_state = true",
     run: isolation_overridden,
@@ -58,6 +59,19 @@ fn isolation_overridden(subject: &Subject<'_>, findings: &mut Findings) {
             )
             .also(share, "wins")
             .help("remove one of the two");
+    }
+    let cluster = subject.config.get(config_proto::CLUSTER_DEF);
+    if isolate.is_set() && !isolate.is_on() && !share.is_on() && cluster.is_used() {
+        findings
+            .flag(
+                isolate,
+                "loses",
+                "a session with its own `cluster_def` would not share its variables",
+            )
+            .also(cluster, "turns isolation on")
+            .help(
+                "to share them, set `experimental.share_session_state_in_clusterspec_propagation`",
+            );
     }
 }
 

@@ -5,7 +5,7 @@ use crate::check::{Findings, Rule, Subject, View};
 use crate::diagnostic::Severity;
 use crate::program::Consumer::{self, Eager, Remote, Server, Serving, Session};
 use crate::schema::field::config_proto::{self as config, EXPERIMENTAL, GRAPH_OPTIONS};
-use crate::schema::field::graph_options::{INFER_SHAPES, REWRITE_OPTIONS};
+use crate::schema::field::graph_options::{BUILD_COST_MODEL, INFER_SHAPES, REWRITE_OPTIONS};
 use crate::schema::field::verifier_config::VERIFICATION_TIMEOUT_IN_MS;
 use crate::schema::field::{
     config_proto_experimental as experimental, rewriter_config as rewriter,
@@ -52,6 +52,10 @@ static UNUSED: &[Idle] = &[
         ],
         UNENFORCED,
     ),
+    Idle {
+        when: |steps| steps.int() < 0,
+        ..idle(&[GRAPH_OPTIONS, BUILD_COST_MODEL], "a negative number of steps leaves it off")
+    },
     Idle {
         when: |layout| layout.text() == "NHWC_TO_NCHW",
         ..idle(
@@ -100,8 +104,8 @@ pub const NO_EFFECT: Rule = Rule {
     severity: Severity::Warning,
     summary: "TensorFlow never acts on the field",
     why: "These are accepted, and do nothing: `placement_period`, `xla_fusion_autotuner_thresh`, \
-          `xla_prefer_single_graph_cluster`, `optimize_for_static_graph`, `verification_timeout_in_ms` and \
-          `cpu_layout_conversion = NHWC_TO_NCHW`.",
+          `xla_prefer_single_graph_cluster`, `optimize_for_static_graph`, `verification_timeout_in_ms`, a \
+          negative `build_cost_model` and `cpu_layout_conversion = NHWC_TO_NCHW`.",
     bad: "placement_period = 10",
     good: "placement_period = unset",
     run: |subject, findings| report(UNUSED, "has no effect", "remove it", subject, findings),
