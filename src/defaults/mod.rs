@@ -61,9 +61,10 @@ pub fn look_up(key: &str) -> Result<Lookup, Diagnostic> {
 fn rank(found: &Located, word: &str) -> Option<usize> {
     let field = found.field;
     let mentions = |text: &str| text.to_lowercase().contains(word);
+    let name = word.replace([' ', '-'], "_");
     let places = [
-        field.name == word,
-        field.name.contains(word) || word.contains('.') && found.path.contains(word),
+        field.name == name,
+        field.name.contains(&name) || word.contains('.') && found.path.contains(word),
         choices(field).iter().any(|choice| mentions(choice.name)),
         mentions(field.description) || mentions(field.default),
     ];

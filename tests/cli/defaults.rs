@@ -116,6 +116,11 @@ fn a_path_shows_the_field_and_those_below_it() {
 fn a_word_is_sought_in_names_first() {
     assert_eq!(paths("timeout_in_ms")[0], "run.timeout_in_ms");
     assert_eq!(paths("Growth --machine laptop.toml")[0], "gpu_options.allow_growth");
+    assert_eq!(paths("'soft placement'")[0], "allow_soft_placement");
+    assert_eq!(
+        paths("memory-fraction --machine laptop.toml")[0],
+        "gpu_options.per_process_gpu_memory_fraction"
+    );
     assert_eq!(paths("FULL_TRACE"), ["run.trace_level"]);
     assert_eq!(paths("rewrite_options.remapping"), ["graph_options.rewrite_options.remapping"]);
     assert!(paths("gzip").contains(&"rpc_options.compression_algorithm".to_owned()));
