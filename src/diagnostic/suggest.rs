@@ -15,14 +15,16 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     if typed.len() > LONGEST_NAME {
         return None;
     }
-    let typed = folded(typed);
+    let typed: String = folded(typed).collect();
+    let mut name = String::new();
     let tolerance = (typed.len() / 3).clamp(usize::from(typed.len() > 1), 4);
     candidates
         .into_iter()
         .take(MOST_CANDIDATES)
         .filter(|candidate| candidate.len() <= LONGEST_NAME)
         .filter_map(|candidate| {
-            let name = folded(candidate);
+            name.clear();
+            name.extend(folded(candidate));
             let comparable = name.len().abs_diff(typed.len()) <= tolerance;
             comparable.then(|| (strsim::osa_distance(&typed, &name), candidate))
         })
@@ -58,8 +60,8 @@ pub fn choose<'a>(
     }
 }
 
-fn folded(name: &str) -> String {
-    name.chars().filter(|c| !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| !matches!(c, '_' | '-')).map(|c| c.to_ascii_lowercase())
 }
 
 #[cfg(test)]

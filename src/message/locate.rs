@@ -1,6 +1,7 @@
 //! Finds where a field lives, for keys that are misspelt or written at the wrong level.
 
 use std::collections::VecDeque;
+use std::sync::LazyLock;
 
 use super::{Form, Place};
 use crate::diagnostic::{Diagnostic, suggest, words};
@@ -42,7 +43,7 @@ pub fn fields_below(message: &'static MessageType, prefix: &str) -> Vec<Located>
 
 /// Every field that a profile can set, with `RunOptions`'s under `run.`.
 pub fn all_fields() -> &'static [Located] {
-    static FIELDS: std::sync::LazyLock<Vec<Located>> = std::sync::LazyLock::new(|| {
+    static FIELDS: LazyLock<Vec<Located>> = LazyLock::new(|| {
         let mut fields = fields_below(&crate::schema::CONFIG_PROTO, "");
         fields.extend(fields_below(&crate::schema::RUN_OPTIONS, "run."));
         fields
@@ -52,9 +53,11 @@ pub fn all_fields() -> &'static [Located] {
 
 /// The field that a key which is unknown where it stands most likely means.
 pub fn elsewhere(name: &str, prefix: &str) -> Option<&'static Located> {
-    let fields = all_fields();
     // Tensors and shapes have fields with everyday names, which nobody means here.
-    let candidates = || fields.iter().filter(|found| !found.path.contains("parameter_map."));
+    static CANDIDATES: LazyLock<Vec<&Located>> = LazyLock::new(|| {
+        all_fields().iter().filter(|found| !found.path.contains("parameter_map.")).collect()
+    });
+    let candidates = || CANDIDATES.iter().copied();
     let names = || candidates().map(|found| found.field.name);
     let meant = suggest::nearest(name, names()).or_else(|| suggest::abbreviated(name, names()))?;
     candidates()
