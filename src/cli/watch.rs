@@ -151,8 +151,13 @@ impl Built {
                 .iter()
                 .filter(|path| path.is_dir())
                 .flat_map(|folder| search::folders_below(folder));
+            // A folder stands in by a file of its own, so that the folder above it is not watched for nothing.
+            let named: Vec<_> = paths
+                .iter()
+                .map(|path| if path.is_dir() { path.join(".gitignore") } else { path.clone() })
+                .collect();
             watcher
-                .subscribe(self.reads.paths().chain(paths.iter().map(PathBuf::as_path)), folders)?;
+                .subscribe(self.reads.paths().chain(named.iter().map(PathBuf::as_path)), folders)?;
             // Looking after subscribing leaves no moment in which a change could be missed.
             if !self.is_current(build) {
                 return Ok(if poll { self.await_stillness(watcher) } else { watcher.settle() });

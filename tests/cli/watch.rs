@@ -190,6 +190,8 @@ fn it_sleeps_when_idle_even_with_its_outputs_in_the_watched_folder() {
     };
     let is_asleep = || {
         let before = wakings();
+        // Activity beside the watched folder is none of its business.
+        drop(Case::empty());
         thread::sleep(Duration::from_millis(600));
         before == wakings()
     };
