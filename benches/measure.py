@@ -101,8 +101,9 @@ def commands() -> None:
         for form, extension in [("binary", "pb"), ("text", "pbtxt"), ("json", "json")]:
             shell(f"{TFSESSION} show --format {form} -o p.{extension}")
         encode = protoc(PROTOCS["Debian's protoc"], "tensorflow.ConfigProto")
+        decode = encode.replace("--deterministic_output --encode", "--decode")
         rows = {"Debian's `protoc --encode`": timed(encode, "p.pbtxt")}
-        rows["Debian's `protoc --decode`"] = timed(encode.replace("--en", "--de"), "p.pb")
+        rows["Debian's `protoc --decode`"] = timed(decode, "p.pb")
         table(title, rows | {f"`{run}`": timed(f"{TFSESSION} {run}") for run in runs})
     Path("a.tfsession").write_text(inputs.large(10_000))
     build = f"{TFSESSION} build {ON_MACHINE} -o out"

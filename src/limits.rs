@@ -1,5 +1,7 @@
 //! The sizes past which input is refused, so that no file can exhaust time, memory or the stack.
 
+use std::cell::Cell;
+
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -19,7 +21,14 @@ pub const VALUE_ITEMS: usize = 65_536;
 ///
 /// The limits multiply: 256 variables of 1,000 operators each nest deeper than a thread's stack.
 pub fn descend<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 2 << 20, level)
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    // Finding the main thread's stack means reading /proc, which ordinary files are spared.
+    const SHALLOW: usize = 12;
+    let depth = DEPTH.replace(DEPTH.get() + 1);
+    let result =
+        if depth < SHALLOW { level() } else { stacker::maybe_grow(128 << 10, 2 << 20, level) };
+    DEPTH.set(depth);
+    result
 }
 
 /// `excess` names the limit: "this value holds more than 65,536 items".

@@ -1,6 +1,7 @@
 //! Binds a file's top level, and sorts its sections into profiles.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 
@@ -12,8 +13,8 @@ use crate::schema::Release;
 use crate::source::{FileId, Span};
 use crate::syntax::ast::{Entry, Expr, ExprKind, Header, Key};
 use crate::syntax::table::{Body, Item, Table};
+use crate::syntax::{self, Reader};
 use crate::value::{Data, Name};
-use crate::{parallel, syntax};
 
 pub const TOP_LEVEL_KEYS: [(&str, &str); 4] = [
     (
@@ -41,12 +42,12 @@ pub(super) struct Guarded<'a> {
 type GuardedSections<'a> = IndexMap<Cow<'a, str>, Vec<Guarded<'a>>>;
 
 impl<'s> Binder<'s> {
-    pub(super) fn file(&mut self, file: FileId) -> Module {
+    pub(super) fn file(&mut self, file: FileId, range: Range<usize>) -> Module {
         let mut module = Module::default();
         let mut root = Table::default();
         let mut guarded = GuardedSections::new();
-        let (sections, mut syntax_errors) = syntax::sections(self.text, file);
-        for section in sections {
+        let mut reader = Reader::within(self.text, range, file);
+        for section in &mut reader {
             let placed = match section.header {
                 None => {
                     root.extend(section.entries, &mut self.errors);
@@ -64,10 +65,13 @@ impl<'s> Binder<'s> {
             self.findings.incomplete |= section.lost_lines || placed.is_err();
             self.errors.extend(placed.err().flatten());
         }
-        module.syntax_errors = syntax_errors.iter().filter_map(Diagnostic::span).collect();
-        self.errors.append(&mut syntax_errors);
+        module.syntax_errors = reader.errors.iter().filter_map(Diagnostic::span).collect();
+        self.errors.append(&mut reader.errors);
 
         for (key, item) in root.items {
+            module.has_top_level |= key != "profile";
+            module.defines_profile_table |= key == "profile"
+                && !matches!(&item.body, Body::Table(table) if table.is_implicit());
             match &*key {
                 "tensorflow" => module.release = self.release(item),
                 "import" => match self.strings("import", item, false) {
@@ -125,7 +129,7 @@ impl<'s> Binder<'s> {
             self.errors.push(needs_name(item.key));
             return Vec::new();
         };
-        let mut written = Vec::with_capacity(profiles.items.len());
+        let mut bound = Vec::with_capacity(profiles.items.len());
         let mut named = true;
         for (name, Item { key, body }) in profiles.items {
             let Body::Table(table) = body else {
@@ -145,17 +149,9 @@ impl<'s> Binder<'s> {
                 );
             }
             let sections = guarded.swap_remove(&name).unwrap_or_default();
-            written.push((Name { text: (*name).into(), span: key }, table, sections));
+            bound.push(self.profile(Name { text: (*name).into(), span: key }, table, sections));
         }
-        let bound = parallel::map(written, |(name, table, sections)| {
-            let mut binder = Binder::at(self.text, self.folder);
-            (binder.profile(name, table, sections), binder.findings)
-        });
-        let keep = |(profile, findings)| {
-            self.findings.absorb(findings);
-            profile
-        };
-        bound.into_iter().map(keep).collect()
+        bound
     }
 
     fn guard_without_profile(

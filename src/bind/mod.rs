@@ -6,8 +6,10 @@ mod file;
 pub mod kinds;
 mod literals;
 mod names;
+mod pieces;
 mod profile;
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -30,6 +32,9 @@ pub struct Module {
     pub profiles: Vec<Profile>,
     pub syntax_errors: Vec<Span>,
     pub findings: Findings,
+    /// Whether it has top-level keys beside `profile`, and whether it defines that table itself.
+    has_top_level: bool,
+    defines_profile_table: bool,
 }
 
 /// What binding any part of a file shows about the whole of it.
@@ -50,8 +55,12 @@ impl Findings {
 }
 
 pub fn module(source: &Source, file: FileId) -> Module {
+    pieces::bind(&source.text, |range| bind_range(source, file, range))
+}
+
+fn bind_range(source: &Source, file: FileId, range: Range<usize>) -> Module {
     let mut binder = Binder::new(source);
-    let module = binder.file(file);
+    let module = binder.file(file, range);
     binder.findings.faults.append(&mut binder.errors);
     Module { findings: binder.findings, ..module }
 }
@@ -84,13 +93,9 @@ struct Binder<'s> {
 
 impl<'s> Binder<'s> {
     fn new(source: &'s Source) -> Self {
-        Self::at(&source.text, source.path.parent().unwrap_or(Path::new("")))
-    }
-
-    fn at(text: &'s str, folder: &'s Path) -> Self {
         Self {
-            text,
-            folder,
+            text: &source.text,
+            folder: source.path.parent().unwrap_or(Path::new("")),
             findings: Findings::default(),
             errors: Vec::new(),
             gpu_in_scope: false,

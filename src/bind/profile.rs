@@ -28,6 +28,7 @@ impl<'s> Binder<'s> {
         table: Table<'s>,
         guarded: Vec<Guarded<'s>>,
     ) -> Profile {
+        let top_level_errors = std::mem::take(&mut self.errors);
         let mut profile = Profile {
             name,
             is_abstract: false,
@@ -44,7 +45,7 @@ impl<'s> Binder<'s> {
                 self.formula(Body::Value { appends: false, value: guard }, Target::Guard, name);
             self.layer(&mut profile, Some(Box::new(guard)), table);
         }
-        profile.faults = std::mem::take(&mut self.errors);
+        profile.faults = std::mem::replace(&mut self.errors, top_level_errors);
         profile
     }
 
@@ -53,7 +54,9 @@ impl<'s> Binder<'s> {
         let reads_variables = guard.as_ref().is_some_and(|guard| guard.reads_variables);
         let mut layer = Layer {
             guard,
-            fields: Vec::with_capacity(table.items.len()),
+            fields: Vec::with_capacity(
+                table.items.len() - usize::from(table.items.contains_key("extends")),
+            ),
             own: Vec::new(),
             reads_variables,
         };
@@ -91,7 +94,11 @@ impl<'s> Binder<'s> {
     fn own_key(&mut self, key: OwnKey, item: Item<'s>) -> Tree {
         let span = item.key;
         let body = match (key, item.body) {
-            (OwnKey::Vars, body) => program::Body::Table(self.variables(Item { key: span, body })),
+            (OwnKey::Vars, body) => {
+                let mut variables = self.variables(Item { key: span, body });
+                variables.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+                program::Body::Table(variables)
+            }
             (OwnKey::Run, body) => {
                 self.below(Place::RUN, &Trail { key: "run", before: None }, body, span)
             }
@@ -121,9 +128,7 @@ impl<'s> Binder<'s> {
             self.errors.push(error.help("set them one by one: `vars.NAME = ...`"));
             return Vec::new();
         };
-        let mut variables = self.named_formulas(table, Target::Variable);
-        variables.sort_by(|a, b| a.key.cmp(&b.key));
-        variables
+        self.named_formulas(table, Target::Variable)
     }
 
     fn named_formulas(&mut self, table: Table<'s>, target: Target) -> Vec<Tree> {

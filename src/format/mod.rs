@@ -10,7 +10,7 @@ use printer::Printer;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources};
-use crate::syntax;
+use crate::syntax::{self, Reader};
 
 /// Formats a text that has no file.
 pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
@@ -21,12 +21,16 @@ pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
 
 /// It needs valid syntax and nothing more. The lines end as the text's first one does.
 pub fn format_source(text: &str, file: FileId) -> Result<String, Vec<Diagnostic>> {
-    let (sections, errors) = syntax::sections(text, file);
-    if !errors.is_empty() {
-        return Err(errors);
-    }
+    let mut reader = Reader::new(text, file);
     let mut printer = Printer::new(text);
-    sections.for_each(|section| printer.section(&section));
+    while let Some(section) = reader.next() {
+        if reader.errors.is_empty() {
+            printer.section(&section);
+        }
+    }
+    if !reader.errors.is_empty() {
+        return Err(reader.errors);
+    }
     let formatted = printer.finish();
     if formatted == text || says_the_same(text, &formatted) {
         return Ok(formatted);

@@ -1,13 +1,12 @@
 //! Joins bound files: whose variables and release win, and which profile each parent's name means.
 
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{File, lineage};
 use crate::diagnostic::{Diagnostic, suggest, words};
-use crate::program::{ProfileId, Program, Tree};
+use crate::program::{ProfileId, Program};
 use crate::source::{Sources, Span};
 use crate::value::Name;
 
@@ -21,13 +20,19 @@ pub(super) fn link(files: Vec<File>, faults: Vec<Diagnostic>, sources: &Sources)
     let mut imports = Vec::new();
     let mut file_of_profile = Vec::new();
     let mut releases = Vec::new();
-    let mut variables: FxHashMap<Arc<str>, Vec<(usize, Tree)>> = FxHashMap::default();
-    for (index, File { mut module, imports: seen, .. }) in files.into_iter().enumerate() {
+    let mut position_of_file = FxHashMap::default();
+    for (index, File { id, mut module, imports: seen }) in files.into_iter().enumerate() {
         imports.push(seen);
+        position_of_file.insert(id, index);
+        program.variables.reserve(module.variables.len());
         releases.extend(module.release.map(|(_, span)| (index, span)));
         program.release = module.release.or(program.release);
         for tree in module.variables {
-            variables.entry(tree.name().into()).or_default().push((index, tree));
+            program
+                .variables
+                .entry(tree.name().into())
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push(tree);
         }
         file_of_profile.extend(module.profiles.iter().map(|_| index));
         if program.profiles.is_empty() {
@@ -43,12 +48,13 @@ pub(super) fn link(files: Vec<File>, faults: Vec<Diagnostic>, sources: &Sources)
     let sees = |file: usize, other: usize| file == other || imports[file].get(other) == Some(&true);
 
     program.faults.extend(clash("tensorflow", &releases, sees));
-    for (name, definitions) in variables {
-        let places: Vec<_> = definitions.iter().map(|(file, tree)| (*file, tree.span)).collect();
-        program.faults.extend(clash(&name, &places, sees));
-        program
-            .variables
-            .insert(name, definitions.into_iter().rev().map(|(_, tree)| tree).collect());
+    for (name, definitions) in
+        program.variables.iter_mut().filter(|(_, definitions)| definitions.len() > 1)
+    {
+        let places: Vec<_> =
+            definitions.iter().map(|tree| (position_of_file[&tree.span.file], tree.span)).collect();
+        program.faults.extend(clash(name, &places, sees));
+        definitions.reverse();
     }
     resolve_parents(&mut program, sources, |child, parent| {
         sees(file_of_profile[child], file_of_profile[parent])

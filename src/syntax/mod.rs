@@ -5,7 +5,6 @@ mod expression;
 mod literal;
 mod lookalike;
 mod mistakes;
-mod pieces;
 mod section;
 pub mod table;
 
@@ -19,7 +18,6 @@ use crate::value::{Data, Name, Value};
 use ast::{Expr, ExprKind, Section};
 use grammar::{Grammar, Rule};
 pub use lookalike::lookalike;
-pub use pieces::sections;
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -56,6 +54,11 @@ impl<'a> Reader<'a> {
             faulty_line: 0..0,
             errors: Vec::new(),
         }
+    }
+
+    /// Reads only a range of the text, which starts at the start of a line.
+    pub fn within(text: &'a str, range: Range<usize>, file: FileId) -> Self {
+        Self { offset: range.start, ..Self::new(&text[..range.end], file) }
     }
 
     fn parse(&self, rule: Rule) -> Pairs<'a> {

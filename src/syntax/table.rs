@@ -51,6 +51,11 @@ impl<'a> Table<'a> {
         Self { items: IndexMap::default(), made_by }
     }
 
+    /// Whether it exists only because headers name tables below it.
+    pub fn is_implicit(&self) -> bool {
+        self.made_by == MadeBy::Passage
+    }
+
     /// An inline table's entries.
     pub fn inline(entries: Vec<Entry<'a>>, errors: &mut Vec<Diagnostic>) -> Self {
         let mut table = Self::new(MadeBy::Braces);

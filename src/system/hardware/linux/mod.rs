@@ -7,6 +7,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -101,7 +102,10 @@ impl Host {
 
 /// A kernel file's text. Paths in it need not be UTF-8, and must not hide the other lines.
 fn read(path: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&fs::read(path).ok()?).trim().to_owned())
+    // These files report no size, and each small read makes the kernel produce their text again.
+    let mut bytes = Vec::with_capacity(4096);
+    fs::File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).trim().to_owned())
 }
 
 fn cpu_list(path: &Path) -> Option<Cpus> {
