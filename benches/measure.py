@@ -87,7 +87,7 @@ def check() -> None:
 
 
 def commands() -> None:
-    formats = "text json hex base64 ints c rust go java csharp python env serving-platform"
+    formats = "text json hex base64 ints c rust go csharp python serving-platform"
     sizes = {
         "25 values": inputs.small()[0],
         "50,000 list items": inputs.growing("list items", 50_000)["a.tfsession"],
@@ -97,7 +97,9 @@ def commands() -> None:
         runs = [f"show --format {form}" for form in formats.split()]
         runs += ["check", "build", "build --check", "explain", "diff --against p.pb"]
         runs += [f"import p.{extension}" for extension in ("pb", "pbtxt", "json")]
-        runs += ["exec -- true", "defaults", "rules", "devices"] * (title == "25 values")
+        # A Java method and an environment variable cannot hold the large message.
+        small_only = ["show --format java", "show --format env", "exec -- true"]
+        runs += [*small_only, "defaults", "rules", "devices"] * (title == "25 values")
         for form, extension in [("binary", "pb"), ("text", "pbtxt"), ("json", "json")]:
             shell(f"{TFSESSION} show --format {form} -o p.{extension}")
         encode = protoc(PROTOCS["Debian's protoc"], "tensorflow.ConfigProto")

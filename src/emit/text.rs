@@ -48,9 +48,13 @@ fn block(name: &str, depth: usize, out: &mut String, body: impl FnOnce(&mut Stri
 
 /// In ASCII alone, with three octal digits for every other byte, which no parser can misread.
 fn quoted(bytes: &[u8]) -> String {
-    let escaped = bytes.iter().map(|&byte| match byte {
-        b'\n' | b'\r' | b'\t' | b' '..=b'~' => byte.escape_ascii().to_string(),
-        _ => format!("\\{byte:03o}"),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
+    let mut text = String::with_capacity(bytes.len() + 2);
+    text.push('"');
+    for &byte in bytes {
+        match byte {
+            b'\n' | b'\r' | b'\t' | b' '..=b'~' => text.extend(byte.escape_ascii().map(char::from)),
+            _ => _ = write!(text, "\\{byte:03o}"),
+        }
+    }
+    text + "\""
 }

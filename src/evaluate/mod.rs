@@ -16,8 +16,8 @@ pub mod trace;
 
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 pub use devices::Devices;
 pub use gpu_memory::MemoryLimits;
@@ -28,7 +28,7 @@ use crate::diagnostic::Diagnostic;
 use crate::machine::{Attribute, Gpu, Machine};
 use crate::message::{Key, Node, Origin, Place};
 use crate::program::layers::{Definition, Layers};
-use crate::program::{Formula, OwnKey, Target};
+use crate::program::{Formula, OrderedMap, OwnKey, Target};
 use crate::source::Span;
 use crate::value::{Data, Operand, Value};
 use crate::world::World;
@@ -109,7 +109,7 @@ struct Evaluator<'p> {
     record: &'p mut Record,
     kinds: kinds::Found<'p>,
     /// What has been evaluated once already. `None` has failed.
-    cells: FxHashMap<cells::Cell<'p>, Option<Value>>,
+    cells: OrderedMap<cells::Cell<'p>, Option<Value>>,
     /// What is being evaluated, outermost first, each with the place that asked for it.
     pending: Vec<(cells::Cell<'p>, Span)>,
     /// The GPU whose attributes are in scope, and those that the current selector has read.
@@ -135,7 +135,7 @@ impl<'p> Evaluator<'p> {
             machine,
             world,
             record,
-            cells: FxHashMap::default(),
+            cells: OrderedMap::default(),
             pending: Vec::new(),
             gpu: None,
             attributes_read: Vec::new(),
@@ -182,16 +182,16 @@ impl<'p> Evaluator<'p> {
     }
 
     /// The definitions of each key in `require` or `environment`, in the order first written.
-    fn named(
-        &mut self,
-        key: OwnKey,
-    ) -> Outcome<IndexMap<&'p str, Vec<Definition<'p>>, FxBuildHasher>> {
-        let mut named = IndexMap::<_, Vec<_>, _>::default();
+    fn named(&mut self, key: OwnKey) -> Outcome<OrderedMap<&'p str, Vec<Definition<'p>>>> {
+        let mut named = OrderedMap::<_, Vec<_>>::default();
         for table in self.layers.own(key).into_iter().rev() {
             match table.tree.formula() {
-                None => table
-                    .children()
-                    .for_each(|child| named.entry(child.tree.name()).or_default().push(child)),
+                None => table.children().for_each(|child| {
+                    named
+                        .entry(child.tree.name())
+                        .or_insert_with(|| Vec::with_capacity(1))
+                        .push(child)
+                }),
                 // The whole table is unset, which is the same as each key so far being unset.
                 Some(_) => {
                     self.spend(named.len(), table.tree.span)?;

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{File, lineage};
 use crate::diagnostic::{Diagnostic, suggest, words};
+use crate::message::Key;
 use crate::program::{ProfileId, Program};
 use crate::source::{Sources, Span};
 use crate::value::Name;
@@ -28,9 +29,10 @@ pub(super) fn link(files: Vec<File>, faults: Vec<Diagnostic>, sources: &Sources)
         releases.extend(module.release.map(|(_, span)| (index, span)));
         program.release = module.release.or(program.release);
         for tree in module.variables {
+            let Key::Text(name) = &tree.key else { continue };
             program
                 .variables
-                .entry(tree.name().into())
+                .entry(name.clone())
                 .or_insert_with(|| Vec::with_capacity(1))
                 .push(tree);
         }

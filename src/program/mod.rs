@@ -10,7 +10,8 @@ mod term;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 
 pub use own_key::OwnKey;
 pub use target::Target;
@@ -22,6 +23,9 @@ use crate::schema::Release;
 use crate::source::{FileId, Span};
 use crate::value::Name;
 
+/// Variables tend to be read in the order written, so keeping that order keeps many of them in cache.
+pub type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
+
 #[derive(Debug, Default)]
 pub struct Program {
     /// The file that was asked for, if it could be read.
@@ -29,10 +33,10 @@ pub struct Program {
     /// The `tensorflow` key that is in force.
     pub release: Option<(Release, Span)>,
     /// The definitions in the files' `[vars]`, the importer's first.
-    pub variables: FxHashMap<Arc<str>, Vec<Tree>>,
+    pub variables: OrderedMap<Arc<str>, Vec<Tree>>,
     pub profiles: Vec<Profile>,
     /// Every variable that any expression reads.
-    pub variables_read: FxHashSet<Arc<str>>,
+    pub variables_read: IndexSet<Arc<str>, FxBuildHasher>,
     /// Problems that concern every profile: syntax, imports, top-level keys and headers.
     pub faults: Vec<Diagnostic>,
     /// Where text could not be parsed.

@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::message::{Form, locate};
 use crate::program::layers::Layers;
-use crate::program::{Formula, Target, Term, TermKind, signature};
+use crate::program::{Formula, OrderedMap, Target, Term, TermKind, signature};
 use crate::source::Span;
 use crate::syntax::ast::Binary;
 use crate::value::{Data, Kind, Operand, Value};
@@ -31,7 +31,7 @@ pub struct Kinds<'p, 'e> {
 /// What checking one profile showed.
 #[derive(Default)]
 pub struct Found<'p> {
-    variables: FxHashMap<&'p str, Kind>,
+    variables: OrderedMap<&'p str, Kind>,
     /// The values that `--set` gives, where its text can be read.
     pub overrides: FxHashMap<&'p str, Value>,
     /// The formulas that have faults here.
