@@ -156,11 +156,14 @@ impl Built {
                 .iter()
                 .map(|path| if path.is_dir() { path.join(".gitignore") } else { path.clone() })
                 .collect();
-            watcher
-                .subscribe(self.reads.paths().chain(named.iter().map(PathBuf::as_path)), folders)?;
+            let files = self.reads.paths().chain(named.iter().map(PathBuf::as_path));
+            let is_settled = watcher.subscribe(files, folders)?;
             // Looking after subscribing leaves no moment in which a change could be missed.
             if !self.is_current(build) {
                 return Ok(if poll { self.await_stillness(watcher) } else { watcher.settle() });
+            }
+            if !is_settled {
+                continue;
             }
             if let Err(stopped) = watcher.wait() {
                 return Ok(Err(stopped));

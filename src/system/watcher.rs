@@ -69,12 +69,15 @@ impl Watcher {
     }
 
     /// Watches these files, whether they exist or not, and the entries of these folders.
+    ///
+    /// Returns whether the folders are those watched before. If not, more may have appeared in the
+    /// new ones before their watch began, and the caller must subscribe again.
     pub fn subscribe<'a>(
         &mut self,
         files: impl Iterator<Item = &'a Path>,
         folders: impl Iterator<Item = PathBuf>,
-    ) -> notify::Result<()> {
-        let Some(notify) = &mut self.notify else { return Ok(()) };
+    ) -> notify::Result<bool> {
+        let Some(notify) = &mut self.notify else { return Ok(true) };
         let mut wanted: BTreeSet<_> =
             folders.filter_map(|folder| fs::canonicalize(folder).ok()).collect();
         self.files.clear();
@@ -107,8 +110,7 @@ impl Watcher {
                 Err(_) | Ok(()) => {}
             }
         }
-        self.folders = wanted;
-        Ok(())
+        Ok(std::mem::replace(&mut self.folders, wanted) == self.folders)
     }
 
     /// Returns once something has happened, and whoever did it seems to have finished.

@@ -106,7 +106,8 @@ fn an_import_may_appear_later_in_a_folder_that_does_not_exist_yet() {
         case("import = 'a/b/lib.tfsession'\n[profile.p]\nintra_op_parallelism_threads = vars.n"),
         "",
     );
-    for count in [1, 2] {
+    // Many rounds, since each folder races with the watch on the one above it.
+    for count in 1..=20 {
         watch.case.write("a/b/lib.tfsession", format!("vars.n = {count}"));
         watch.until_threads(count);
         fs::remove_dir_all(watch.case.path("a")).unwrap();
