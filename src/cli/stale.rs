@@ -56,7 +56,8 @@ fn outdated(path: &Path, file: &File) -> Option<Diagnostic> {
 fn what_differs(path: &Path, old: &[u8], file: &File) -> String {
     // Source code and scripts hold more than one message, and show its fields as text.
     let holds_one_message = file.format.files("").len() > 1;
-    match changed_fields(path, file.message, old, &file.bytes).filter(|_| holds_one_message) {
+    match holds_one_message.then(|| changed_fields(path, file.message, old, &file.bytes)).flatten()
+    {
         Some(fields) if !fields.is_empty() => {
             fields.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
         }
