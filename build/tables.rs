@@ -43,7 +43,10 @@ fn field_constants(message: &MessageDescriptor) -> String {
         format!("    pub const {name}: &schema::Field = &schema::{item}_FIELDS[{index}];\n")
     };
     let constants: String = message.fields().enumerate().map(constant).collect();
-    format!("pub mod {} {{\n    use crate::schema;\n{constants}}}\n", item.to_snake_case())
+    format!(
+        "pub mod {} {{\n    use crate::tensorflow::schema;\n{constants}}}\n",
+        item.to_snake_case()
+    )
 }
 
 fn field(field: &FieldDescriptor) -> String {

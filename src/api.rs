@@ -3,10 +3,12 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::compile::{self, MachineChoice, Profiles, Request};
-use crate::emit::binary;
-use crate::render::{self, MessageFormat};
+use crate::base::render;
+use crate::base::render::MessageFormat;
+use crate::compiler::driver;
+use crate::compiler::driver::{MachineChoice, Profiles, Request};
 use crate::system::System;
+use crate::tensorflow::message::binary;
 
 /// Compiles one profile of a `.tfsession` file, as `tfsession show` does.
 ///
@@ -84,7 +86,7 @@ impl Loader {
 
     /// Reads the files and the machine afresh, and compiles the profile.
     pub fn load(&self) -> Result<Profile, Error> {
-        let analysis = compile::compile(&System::default(), &self.file, &self.request);
+        let analysis = driver::compile(&System::default(), &self.file, &self.request);
         let rendered = analysis.diagnostics.iter().map(|diagnostic| {
             render::render(diagnostic, &analysis.sources, MessageFormat::Human, false)
         });

@@ -1,58 +1,39 @@
 //! Compiles readable profiles into validated TensorFlow `ConfigProto` and `RunOptions`.
 //!
-//! [`Loader`] is the way in. `docs/architecture.md` describes the stages behind it.
+//! [`Loader`] is the way in. Turn the default `cli` feature off to leave out the command, its
+//! watcher and its language server. `docs/architecture.md` describes the layers.
+
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the lower layers also serve the command")
+)]
 
 mod api;
-mod bind;
-mod defaults;
-mod doctor;
-mod evaluate;
-mod launch;
-mod limits;
-mod load;
-mod lower;
+mod base;
+#[cfg(feature = "cli")]
+mod cli;
+mod compiler;
+mod language;
+#[cfg(feature = "cli")]
 mod lsp;
-mod parallel;
-mod program;
-mod schema;
-mod units;
+mod machine;
+mod system;
+mod tensorflow;
+#[cfg(feature = "cli")]
+mod tools;
 
 pub use api::{Error, Loader, Profile};
 
-// Public only for the binary, the tests and the fuzz targets.
+/// For the binary, the tests and the fuzz targets. Any release may change it.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod check;
-#[doc(hidden)]
-pub mod cli;
-#[doc(hidden)]
-pub mod compile;
-#[doc(hidden)]
-pub mod diagnostic;
-#[doc(hidden)]
-pub mod emit;
-#[doc(hidden)]
-pub mod explain;
-#[doc(hidden)]
-pub mod format;
-#[doc(hidden)]
-pub mod ide;
-#[doc(hidden)]
-pub mod import;
-#[doc(hidden)]
-pub mod machine;
-#[doc(hidden)]
-pub mod message;
-#[doc(hidden)]
-pub mod render;
-#[doc(hidden)]
-pub mod saved_model;
-#[doc(hidden)]
-pub mod source;
-#[doc(hidden)]
-pub mod syntax;
-#[doc(hidden)]
-pub mod system;
-#[doc(hidden)]
-pub mod value;
-#[doc(hidden)]
-pub mod world;
+pub mod internals {
+    pub use crate::base::{diagnostic, render, source};
+    pub use crate::cli::main;
+    pub use crate::compiler::{check, driver, emit};
+    pub use crate::language::{syntax, value};
+    pub use crate::machine::{Machine, world};
+    pub use crate::system::{System, search};
+    pub use crate::tensorflow::{message, saved_model};
+    pub use crate::tools::{explain, format, ide, import};
+}

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    tfsession::cli::main()
+    tfsession::internals::main()
 }

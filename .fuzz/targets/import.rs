@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use tfsession::compile::MachineChoice;
-use tfsession::emit::Message;
-use tfsession::import::{self, Input};
-use tfsession::render::{MessageFormat, render};
-use tfsession::source::Sources;
+use tfsession::internals::diagnostic::Code;
+use tfsession::internals::driver::MachineChoice;
+use tfsession::internals::import;
+use tfsession::internals::import::Input;
+use tfsession::internals::message::Message;
+use tfsession::internals::render::{MessageFormat, render};
+use tfsession::internals::source::Sources;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let world = &tfsession_fuzz::Memory("");
@@ -17,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         // Whatever can be read must come back from its profile as the same message.
         Ok(found) => match found.into_profile("p", MachineChoice::Live, world) {
             Ok(_) => {}
-            Err(error) => assert_eq!(error.code, "limit-exceeded", "{error:?}"),
+            Err(error) => assert_eq!(error.code, Code::LimitExceeded, "{error:?}"),
         },
         Err(errors) => {
             assert!(!errors.is_empty());

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 
 use super::progress::Progress;
 use super::{Console, Failure, Outcome};
-use crate::check::rules::unused_variable;
-use crate::compile::{Analysis, Output, Profiles, Project, Request};
-use crate::diagnostic::{Diagnostic, words};
-use crate::evaluate::trace::Input;
+use crate::base::diagnostic::{Diagnostic, words};
+use crate::base::parallel;
+use crate::base::source::FileId;
+use crate::compiler::check::Output;
+use crate::compiler::check::rules::unused_variable;
+use crate::compiler::driver::{Analysis, Profiles, Project, Request};
+use crate::compiler::evaluate::trace::Input;
 use crate::machine::Attribute;
-use crate::parallel;
-use crate::source::FileId;
-use crate::world::World;
+use crate::machine::world::World;
 
 /// The analysis of each file, in the order given.
 pub struct Batch<T>(pub Vec<Analysis<T>>);
@@ -128,7 +129,7 @@ fn share_out(request: &Request, projects: &[Project]) -> Vec<Request> {
 fn report_shared_faults_once<T>(analyses: &mut [Analysis<T>], world: &dyn World) {
     let identity =
         |analysis: &Analysis<T>, file: FileId| world.identify(&analysis.sources[file].path).ok();
-    let is_unused = |diagnostic: &Diagnostic| diagnostic.code == unused_variable::RULE.name;
+    let is_unused = |diagnostic: &Diagnostic| diagnostic.code == unused_variable::RULE.code();
     // A shared file's variable is in use if it is for any file that loads it.
     let mut read_somewhere = HashSet::new();
     if analyses.iter().flat_map(|analysis| &analysis.diagnostics).any(is_unused) {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::diagnostic::words;
-use crate::message::difference::Difference;
+use crate::base::diagnostic::words;
+use crate::tensorflow::message::difference::Difference;
 
 const REMOVED: Style = AnsiColor::Red.on_default();
 const ADDED: Style = AnsiColor::Green.on_default();

@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::options::ManyProfiles;
 use super::{Console, Outcome, inputs, model};
-use crate::compile::Request;
+use crate::compiler::driver::Request;
 use crate::system::System;
 
 #[derive(clap::Args)]

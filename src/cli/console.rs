@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 
-use crate::diagnostic::{Diagnostic, Severity, words};
-use crate::render::{self, MessageFormat};
-use crate::source::Sources;
-use crate::{parallel, world};
+use crate::base::diagnostic::{Code, Diagnostic, Severity, words};
+use crate::base::render::MessageFormat;
+use crate::base::source::Sources;
+use crate::base::{parallel, render};
+use crate::machine::world;
 
 /// Why a command ends with status 1.
 pub enum Failure {
@@ -100,7 +101,7 @@ impl Console {
 fn written(result: io::Result<()>) -> Outcome {
     match result {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Diagnostic::error(
-            "unwritable-file",
+            Code::UnwritableFile,
             format!("cannot write to standard output: {}", world::cause(&error)),
         )
         .into()),

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use super::console::wrong_usage;
 use super::options::{self, Listing, Variables};
 use super::{Console, Failure, Outcome, changes, inputs};
-use crate::check::Checked;
-use crate::compile::{self, MachineChoice, Profiles};
-use crate::emit::Message;
-use crate::import;
-use crate::message::difference::{self, Difference};
-use crate::message::{Content, Key, Node};
-use crate::source::Sources;
+use crate::base::source::Sources;
+use crate::compiler::check::Checked;
+use crate::compiler::driver;
+use crate::compiler::driver::{MachineChoice, Profiles};
+use crate::machine::world;
+use crate::machine::world::World;
 use crate::system::System;
-use crate::world::{self, World};
+use crate::tensorflow::message::difference::Difference;
+use crate::tensorflow::message::{Content, Key, Message, Node, difference};
+use crate::tools::import;
 
 #[derive(clap::Args)]
 #[command(
@@ -62,7 +63,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     }
     let profiles = if profile.is_empty() { Profiles::Only } else { Profiles::Named(profile) };
     let world = System::default();
-    let analysis = compile::compile(
+    let analysis = driver::compile(
         &world,
         &inputs::one(file)?,
         &variables.request(profiles, machine, console),
@@ -88,7 +89,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
             let compiled = read_compiled(&world, &path, message, console)?;
             (
                 path.display().to_string(),
-                difference::between(message.key(), &compiled, message.of(last)),
+                difference::between(message.key(), &compiled, last.message(message)),
             )
         }
     };

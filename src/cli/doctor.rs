@@ -7,9 +7,10 @@ use serde_json::json;
 
 use super::options::Listing;
 use super::{Console, Failure, Outcome};
-use crate::diagnostic::{Diagnostic, words};
-use crate::doctor::{self, Examination, Finding, Python, Status};
-use crate::schema::Release;
+use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::system::doctor;
+use crate::system::doctor::{Examination, Finding, Python, Status};
+use crate::tensorflow::schema::Release;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession doctor --tensorflow 2.15")]
@@ -36,7 +37,10 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let python = match &arguments.python {
         None => Python::in_use(),
         Some(program) => Python::ask(program).map_err(|cause| {
-            Diagnostic::error("cannot-run", format!("cannot run `{}`: {cause}", program.display()))
+            Diagnostic::error(
+                Code::CannotRun,
+                format!("cannot run `{}`: {cause}", program.display()),
+            )
         })?,
     };
     let examination = doctor::examine(arguments.tensorflow, &python);

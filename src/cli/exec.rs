@@ -6,10 +6,11 @@ use std::process::{self, Command};
 
 use super::options::{OneMachine, OneProfile};
 use super::{Console, Failure, Outcome};
-use crate::compile::Project;
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::compiler::driver::Project;
+use crate::compiler::emit::launch;
+use crate::machine::world;
 use crate::system::System;
-use crate::{launch, world};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession exec sessions.tfsession -p serve -- python serve.py")]
@@ -37,7 +38,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let (program, rest) = arguments.command.split_first().expect("clap requires a command");
     let error = become_command(Command::new(program).args(rest).envs(variables));
     let message = format!("cannot run `{}`: {}", program.display(), world::cause(&error));
-    console.conclude(Err(Diagnostic::error("cannot-run", message).into()));
+    console.conclude(Err(Diagnostic::error(Code::CannotRun, message).into()));
     // As in a shell, so that a caller can tell this from the command's own status 1.
     process::exit(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
 }

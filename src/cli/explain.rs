@@ -6,12 +6,13 @@ use anstyle::Style;
 
 use super::options::{Listing, OneMachine, OneProfile};
 use super::{Console, Failure, Outcome};
-use crate::compile::{self, Request};
-use crate::diagnostic::{Diagnostic, suggest, words};
-use crate::evaluate::trace::Part;
-use crate::explain::{Explainer, Explanation};
-use crate::message::locate;
+use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
+use crate::compiler::driver;
+use crate::compiler::driver::Request;
+use crate::compiler::evaluate::trace::Part;
 use crate::system::{System, search};
+use crate::tensorflow::message::locate;
+use crate::tools::explain::{Explainer, Explanation};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession explain sessions.tfsession -p serve devices")]
@@ -41,7 +42,7 @@ pub fn run(
     }
     let (file, request) = profile.request(machine.machine, console)?;
     let world = System::default();
-    let analysis = compile::compile(&world, &file, &Request { trace: true, ..request });
+    let analysis = driver::compile(&world, &file, &Request { trace: true, ..request });
     console.report(&analysis.diagnostics, &analysis.sources)?;
     let compiled = analysis.results.first().ok_or(Failure::Reported)?;
     let mut settings = Explainer::new(&analysis, compiled, &world)
@@ -82,7 +83,7 @@ fn below(
         }]);
     }
     let error = Diagnostic::error(
-        "unknown-key",
+        Code::UnknownKey,
         format!("profile `{profile}` has no key `{}`", words::clipped(key)),
     );
     let meant = suggest::nearest(key, others.iter().map(|setting| setting.key.as_str()));

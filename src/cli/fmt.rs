@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
 use super::{Console, Failure, Outcome, changes, inputs};
-use crate::diagnostic::{Diagnostic, words};
-use crate::source::Sources;
-use crate::system::{self, System, atomic};
-use crate::world::{self, World};
-use crate::{format, parallel};
+use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::parallel;
+use crate::base::source::Sources;
+use crate::machine::world;
+use crate::machine::world::World;
+use crate::system;
+use crate::system::{System, atomic};
+use crate::tools::format;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession fmt . --check")]
@@ -68,7 +71,7 @@ pub fn run(Arguments { paths, check }: Arguments, console: &Console) -> Outcome 
     }
     if changed > 0 {
         let error = Diagnostic::error(
-            "not-formatted",
+            Code::NotFormatted,
             format!("{} would change", words::count(changed, "file")),
         );
         return Err(Failure::from(error.help("run `tfsession fmt` without `--check`")));

@@ -3,14 +3,16 @@
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use super::options::OneMachine;
+use super::options::{OneMachine, choice};
 use super::{Console, Failure, Outcome};
-use crate::emit::Message;
-use crate::import::{self, Form, Input};
-use crate::source::Sources;
+use crate::base::source::Sources;
+use crate::base::{limits, spelling};
+use crate::machine::world;
+use crate::machine::world::World;
 use crate::system::System;
-use crate::world::{self, World};
-use crate::{limits, syntax};
+use crate::tensorflow::message::Message;
+use crate::tools::import;
+use crate::tools::import::{Form, Input};
 
 #[derive(clap::Args)]
 #[command(
@@ -22,7 +24,7 @@ pub struct Arguments {
     input: PathBuf,
 
     /// The input's form [default: told from its extension, or else its content]
-    #[arg(long, value_name = "FORM")]
+    #[arg(long, value_name = "FORM", value_parser = choice(&Form::TABLE))]
     from: Option<Form>,
 
     /// The input is a RunOptions, not a ConfigProto
@@ -72,6 +74,6 @@ fn standard_input(console: &Console) -> io::Result<Vec<u8>> {
 }
 
 fn profile_name(name: &str) -> Result<String, &'static str> {
-    let allowed = syntax::is_bare_key(name).then(|| name.to_owned());
+    let allowed = spelling::is_bare_key(name).then(|| name.to_owned());
     allowed.ok_or("a profile's name is letters, digits, `-` and `_`")
 }

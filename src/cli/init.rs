@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Outcome};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::system::{atomic, search};
 
 const STARTER: &str = include_str!("starter.tfsession");
@@ -20,7 +20,7 @@ pub fn run(Arguments { file }: Arguments, console: &Console) -> Outcome {
     let file = if file.is_dir() { file.join("sessions.tfsession") } else { file };
     if !search::is_source(&file) {
         let error = Diagnostic::error(
-            "no-source",
+            Code::NoSource,
             format!("`{}` does not end in `.tfsession`", file.display()),
         );
         return Err(error

@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::diagnostic::{Diagnostic, words};
-use crate::system::search::{self, is_source};
-use crate::world;
+use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::machine::world;
+use crate::system::search;
+use crate::system::search::is_source;
 
 /// The file given, or else the only source in the current folder.
 pub fn one(file: Option<PathBuf>) -> Result<PathBuf, Diagnostic> {
     match file {
         // A path that names nothing, or a folder, gets its error when it is read.
         Some(file) if is_source(&file) || !file.is_file() => Ok(file),
-        Some(file) => Err(Diagnostic::error("no-source", format!("`{}` does not end in `.tfsession`", file.display()))
+        Some(file) => Err(Diagnostic::error(Code::NoSource, format!("`{}` does not end in `.tfsession`", file.display()))
             .help("rename it if it holds profiles; `tfsession import` reads a compiled config, and `--machine` a machine file")),
         None => only_source_here(),
     }
@@ -31,10 +32,10 @@ fn only_source_here() -> Result<PathBuf, Diagnostic> {
     found.sort();
     match found.len() {
         1 => Ok(found.remove(0)),
-        0 => Err(Diagnostic::error("no-source", "there is no .tfsession file in this folder")
+        0 => Err(Diagnostic::error(Code::NoSource, "there is no .tfsession file in this folder")
             .help("name one, or start one with `tfsession init`")),
         several => Err(Diagnostic::error(
-            "no-source",
+            Code::NoSource,
             format!("there are {several} .tfsession files in this folder"),
         )
         .help(format!(
@@ -63,7 +64,7 @@ pub fn many(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
         }
         if files.len() == before {
             let error = Diagnostic::error(
-                "no-source",
+                Code::NoSource,
                 format!("there is no .tfsession file in the folder `{}`", path.display()),
             );
             return Err(
@@ -80,5 +81,5 @@ pub fn many(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
 }
 
 fn unreadable(what: &str) -> Diagnostic {
-    Diagnostic::error("unreadable-file", format!("cannot read {what}"))
+    Diagnostic::error(Code::UnreadableFile, format!("cannot read {what}"))
 }

@@ -29,10 +29,9 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
 pub use console::{Console, Failure, Outcome};
 
-use crate::render::MessageFormat;
+use crate::base::render::MessageFormat;
 
 /// Compiles readable profiles into validated TensorFlow ConfigProto and RunOptions
 #[derive(Parser)]
@@ -50,7 +49,7 @@ struct Cli {
         long,
         global = true,
         value_name = "FORMAT",
-        default_value = "human",
+        default_value = "human", value_parser = options::choice(&MessageFormat::TABLE),
         display_order = 100
     )]
     message_format: MessageFormat,

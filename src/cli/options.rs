@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
 use super::{Console, Outcome, inputs};
-use crate::compile::{MachineChoice, Profiles, Request};
+use crate::compiler::driver::{MachineChoice, Profiles, Request};
+use crate::compiler::emit;
 
 // For a command that compiles one profile.
 #[derive(clap::Args)]
@@ -108,4 +111,22 @@ pub fn machine(text: &str) -> Result<MachineChoice, std::convert::Infallible> {
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, text) = text.split_once('=').ok_or("write it as NAME=TEXT")?;
     Ok((name.trim().to_owned(), text.to_owned()))
+}
+
+#[derive(clap::Args)]
+pub struct Package {
+    /// The Go or Java package, or the C# namespace
+    #[arg(long, value_name = "NAME", value_parser = emit::package)]
+    pub package: Option<String>,
+}
+
+/// Reads one of a table's choices by its name. One without a description is left out of the help.
+pub fn choice<T: Copy + Send + Sync>(
+    table: &'static [(T, &str, &str)],
+) -> impl TypedValueParser<Value = T> {
+    let values = table
+        .iter()
+        .map(|&(_, name, help)| PossibleValue::new(name).help(help).hide(help.is_empty()));
+    PossibleValuesParser::new(values)
+        .map(|name| table.iter().find(|row| row.1 == name).expect("clap has checked it").0)
 }

@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::batch::Batch;
-use super::options::ManyProfiles;
+use super::options::{ManyProfiles, Package, choice};
 use super::progress::Progress;
 use super::{Console, Outcome};
-use crate::diagnostic::{Diagnostic, words};
-use crate::emit::{self, Format, Message};
+use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::parallel;
+use crate::base::source::Sources;
+use crate::compiler::emit::Format;
 use crate::machine::Machine;
-use crate::parallel;
-use crate::source::Sources;
+use crate::machine::world::World;
 use crate::system::atomic;
-use crate::world::World;
+use crate::tensorflow::message::Message;
 
 #[derive(clap::Args)]
 pub struct Build {
@@ -25,11 +26,11 @@ pub struct Build {
     output: Option<PathBuf>,
 
     /// The form to write; repeatable
-    #[arg(long = "format", value_name = "FORMAT", default_value = "binary")]
+    #[arg(long = "format", value_name = "FORMAT", default_value = "binary", value_parser = choice(&Format::TABLE))]
     pub formats: Vec<Format>,
 
     #[command(flatten)]
-    options: emit::Options,
+    options: Package,
 }
 
 impl Build {
@@ -97,13 +98,14 @@ impl<'a> Plan<'a> {
                             &output,
                             message,
                             &formats,
-                            &build.options,
+                            build.options.package.as_deref(),
                             diagnostics,
                         )?,
                     })
                 };
-                let messages =
-                    Message::BOTH.map(|message| emit::binary::encode(message.of(&output.checked)));
+                let messages = Message::BOTH.map(|message| {
+                    crate::tensorflow::message::binary::encode(output.checked.message(message))
+                });
                 Some(Rendered { files: files.map(render).collect::<Option<_>>()?, messages })
             },
         );
@@ -144,7 +146,7 @@ impl<'a> Plan<'a> {
                 });
                 if let Some((rival, path)) = claims.find(|(owner, _)| *owner != targets.len()) {
                     let error = Diagnostic::error(
-                        "output-conflict",
+                        Code::OutputConflict,
                         format!("two outputs would share the path `{}`", path.display()),
                     );
                     errors.push(error.help(format!("one is {}\nthe other is {}\nrename a profile or a machine file, or build them into different folders", targets[rival].owner(), target.owner())));
@@ -178,7 +180,7 @@ impl<'a> Plan<'a> {
         if errors.len() > MOST_ERRORS {
             let more = errors.drain(MOST_ERRORS..).count();
             errors.push(Diagnostic::error(
-                "unwritable-file",
+                Code::UnwritableFile,
                 format!(
                     "the outputs of {} could not be written either",
                     words::count(more, "more profile")

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::options::Listing;
 use super::{Console, Outcome};
-use crate::check::Rule;
-use crate::check::rules::{self, Topic};
-use crate::diagnostic::{Diagnostic, suggest, words};
+use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
+use crate::compiler::check::rules::Topic;
+use crate::compiler::check::{Rule, rules};
 
 pub const BOLD: Style = Style::new().bold();
 
@@ -44,8 +44,10 @@ fn unknown(name: &str) -> Diagnostic {
         Some(meant) => vec![meant],
         None => names().filter(|other| other.contains(name)).collect(),
     };
-    let error =
-        Diagnostic::error("unknown-rule", format!("there is no rule `{}`", words::clipped(name)));
+    let error = Diagnostic::error(
+        Code::UnknownRule,
+        format!("there is no rule `{}`", words::clipped(name)),
+    );
     error.help(if alike.is_empty() {
         "`tfsession rules` lists them; a mistake of syntax, names or types is no rule".to_owned()
     } else {

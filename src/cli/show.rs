@@ -4,13 +4,14 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use super::console::wrong_usage;
-use super::options::{OneMachine, OneProfile};
+use super::options::{OneMachine, OneProfile, Package, choice};
 use super::{Console, Failure, Outcome};
-use crate::compile::Project;
-use crate::diagnostic::Diagnostic;
-use crate::emit::{self, Format, Message};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::compiler::driver::Project;
+use crate::compiler::emit::Format;
+use crate::machine::world::World;
 use crate::system::{System, atomic};
-use crate::world::World;
+use crate::tensorflow::message::Message;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession show sessions.tfsession -p serve --format hex")]
@@ -26,11 +27,11 @@ pub struct Arguments {
     run: bool,
 
     /// The form to print
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = choice(&Format::TABLE))]
     format: Format,
 
     #[command(flatten)]
-    options: emit::Options,
+    options: Package,
 
     /// Write to this file, atomically
     #[arg(short, long, value_name = "FILE")]
@@ -48,7 +49,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let message = if run { Message::Run } else { Message::Config };
     let world = System::default();
     let analysis = Project::load(&world, &file).compile(&world, &request, |output, diagnostics| {
-        format.render(&output, message, &[format], &options, diagnostics)
+        format.render(&output, message, &[format], options.package.as_deref(), diagnostics)
     });
     console.report(&analysis.diagnostics, &analysis.sources)?;
     let bytes = analysis
@@ -64,7 +65,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
             .any(|(_, source)| world.identify(&source.path).is_ok_and(|read| read == target))
     }) {
         return Err(Diagnostic::error(
-            "output-conflict",
+            Code::OutputConflict,
             format!("`{}` is one of the inputs, so it was not overwritten", output.display()),
         )
         .into());

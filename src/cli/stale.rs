@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 
 use super::outputs::{File, Plan, Target};
 use super::{Console, Outcome, changes};
-use crate::diagnostic::Diagnostic;
-use crate::emit::{Format, Message};
-use crate::message::difference::{self, Difference};
-use crate::source::Sources;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::source::Sources;
+use crate::compiler::emit::Format;
+use crate::machine::world;
 use crate::system::System;
-use crate::{import, world};
+use crate::tensorflow::message::difference::Difference;
+use crate::tensorflow::message::{Message, difference};
+use crate::tools::import;
 
 pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
     let compiled = plan.batch.report(console);
@@ -27,8 +29,11 @@ pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
     // With `-p` or with errors, what seems to belong to no profile may belong to one not compiled.
     if compiled.is_ok() && plan.build.profiles.takes_all() {
         errors.extend(strays(plan, &targets).iter().map(|path| {
-            Diagnostic::error("stale-output", format!("`{}` belongs to no profile", path.display()))
-                .help("delete it: `build` never deletes anything")
+            Diagnostic::error(
+                Code::StaleOutput,
+                format!("`{}` belongs to no profile", path.display()),
+            )
+            .help("delete it: `build` never deletes anything")
         }));
     }
     let fresh = console.report(&errors, &Sources::default());
@@ -38,7 +43,7 @@ pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
 
 fn outdated(path: &Path, file: &File) -> Option<Diagnostic> {
     let stale = |problem: &str| {
-        Diagnostic::error("stale-output", format!("`{}` {problem}", path.display()))
+        Diagnostic::error(Code::StaleOutput, format!("`{}` {problem}", path.display()))
     };
     let rebuild = "run `tfsession build` without `--check`";
     match fs::read(path) {

@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use super::outputs::{Build, Plan};
 use super::{Console, Outcome, inputs};
-use crate::diagnostic::{Diagnostic, words};
-use crate::emit::Message;
-use crate::source::Sources;
+use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::source::Sources;
 use crate::system::recording::{Reads, Recording};
 use crate::system::watcher::{Stopped, Watcher};
 use crate::system::{System, search};
+use crate::tensorflow::message::Message;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession watch sessions.tfsession -o configs")]
@@ -43,7 +43,7 @@ pub fn run(Arguments { mut build, poll }: Arguments, console: &Console) -> Outco
 }
 
 fn cannot_watch(cause: &dyn std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("watch-failed", format!("cannot watch for changes: {cause}"))
+    Diagnostic::error(Code::WatchFailed, format!("cannot watch for changes: {cause}"))
         .help("`--poll` needs no events from the system")
 }
 

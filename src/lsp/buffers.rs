@@ -9,10 +9,10 @@ use std::sync::Arc;
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, Uri};
 
 use super::positions;
+use crate::base::source::Source;
 use crate::machine::Machine;
-use crate::source::Source;
+use crate::machine::world::World;
 use crate::system::System;
-use crate::world::World;
 
 #[derive(Default)]
 pub struct Buffers {

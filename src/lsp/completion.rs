@@ -8,7 +8,8 @@ use gen_lsp_types::{
 use super::document::markdown;
 use super::workspace::Workspace;
 use super::{Reply, positions};
-use crate::ide::completion::{self, Sort, Word};
+use crate::tools::ide::completion;
+use crate::tools::ide::completion::{Sort, Word};
 
 pub fn complete(
     workspace: &Workspace,

@@ -8,10 +8,10 @@ use gen_lsp_types::{
 
 use super::workspace::Workspace;
 use super::{Reply, positions};
-use crate::check::rules::unused_variable;
-use crate::compile::Analysis;
-use crate::diagnostic::{Diagnostic, words};
-use crate::source::{FileId, Span};
+use crate::base::diagnostic::{Diagnostic, words};
+use crate::base::source::{FileId, Span};
+use crate::compiler::check::rules::unused_variable;
+use crate::compiler::driver::Analysis;
 
 /// Every root's diagnostics, each once, under the file that holds its main label.
 pub fn by_file(workspace: &Workspace) -> BTreeMap<Uri, Vec<types::Diagnostic>> {
@@ -71,7 +71,7 @@ fn is_read_by_an_importer(
     analysis: &Analysis<()>,
     workspace: &Workspace,
 ) -> bool {
-    let Some(span) = diagnostic.span().filter(|_| diagnostic.code == unused_variable::RULE.name)
+    let Some(span) = diagnostic.span().filter(|_| diagnostic.code == unused_variable::RULE.code())
     else {
         return false;
     };
@@ -105,7 +105,7 @@ fn convert(
         } else {
             types::DiagnosticSeverity::Warning
         }),
-        code: Some(types::Code::String(diagnostic.code.to_owned())),
+        code: Some(types::Code::String(diagnostic.code.to_string())),
         source: Some("tfsession".to_owned()),
         message: types::Message::String(lines.join("\n")),
         related_information: Some(related.collect()),

@@ -4,9 +4,10 @@ use gen_lsp_types::{self as types, DocumentSymbol, Hover, InlayHint, MarkupConte
 
 use super::workspace::Workspace;
 use super::{Reply, positions};
-use crate::ide::outline::{self, Role};
-use crate::source::Source;
-use crate::{format, ide};
+use crate::base::source::Source;
+use crate::tools::ide::outline;
+use crate::tools::ide::outline::Role;
+use crate::tools::{format, ide};
 
 pub fn markdown(value: String) -> MarkupContent {
     MarkupContent { kind: types::MarkupKind::Markdown, value }

@@ -1,4 +1,4 @@
-//! The language server: the protocol around [`crate::ide`], on the same compile as the command line.
+//! The language server: the protocol around [`crate::tools::ide`], on the same compile as the command line.
 
 mod buffers;
 mod completion;
@@ -16,7 +16,6 @@ use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-
 use transport::{Incoming, Transport};
 use workspace::Workspace;
 

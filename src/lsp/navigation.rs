@@ -8,8 +8,9 @@ use lsp_server::ErrorCode;
 
 use super::workspace::{Document, Workspace};
 use super::{Refusal, Reply, positions};
-use crate::ide::symbols::{self, Occurrence, Symbol};
-use crate::source::Sources;
+use crate::base::source::Sources;
+use crate::tools::ide::symbols;
+use crate::tools::ide::symbols::{Occurrence, Symbol};
 
 /// The occurrences of every symbol in some files, by each file's identity.
 #[derive(Default)]

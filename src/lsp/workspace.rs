@@ -8,8 +8,8 @@ use lsp_server::ErrorCode;
 
 use super::buffers::{Buffer, Buffers, path_of};
 use super::{Refusal, Reply, diagnostics};
-use crate::compile::{Analysis, Project, Request};
-use crate::source::{FileId, Source};
+use crate::base::source::{FileId, Source};
+use crate::compiler::driver::{Analysis, Project, Request};
 use crate::system::recording::{Reads, Recording};
 use crate::system::{System, search};
 

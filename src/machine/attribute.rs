@@ -1,8 +1,6 @@
 //! What a selector can ask about one GPU.
 
-use super::Gpu;
-use crate::units::Dimension;
-use crate::value::{Data, Kind, Number};
+use super::{FactValue, Gpu};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Attribute {
@@ -18,16 +16,16 @@ pub enum Attribute {
 }
 
 impl Attribute {
-    const TABLE: [(Self, &str, Kind, &str); 9] = [
-        (Self::Index, "index", Kind::Number, "CUDA's ordinal, which is not always nvidia-smi's."),
-        (Self::Name, "name", Kind::Text, "The model, such as `NVIDIA RTX A6000`."),
-        (Self::Uuid, "uuid", Kind::Text, "The UUID, which starts with `GPU-` or `MIG-`."),
-        (Self::Pci, "pci", Kind::Text, "The PCI address."),
-        (Self::Memory, "memory", Kind::SIZE, "The total memory that CUDA reports."),
-        (Self::Free, "free", Kind::SIZE, "The memory that is free at this moment."),
-        (Self::Compute, "compute", Kind::Number, "The compute capability, such as 8.6."),
-        (Self::Utilization, "utilization", Kind::Number, "How busy it is, from 0 to 1."),
-        (Self::NumaNode, "numa_node", Kind::Number, "The NUMA node that it is attached to."),
+    const TABLE: [(Self, &str, &str); 9] = [
+        (Self::Index, "index", "CUDA's ordinal, which is not always nvidia-smi's."),
+        (Self::Name, "name", "The model, such as `NVIDIA RTX A6000`."),
+        (Self::Uuid, "uuid", "The UUID, which starts with `GPU-` or `MIG-`."),
+        (Self::Pci, "pci", "The PCI address."),
+        (Self::Memory, "memory", "The total memory that CUDA reports."),
+        (Self::Free, "free", "The memory that is free at this moment."),
+        (Self::Compute, "compute", "The compute capability, such as 8.6."),
+        (Self::Utilization, "utilization", "How busy it is, from 0 to 1."),
+        (Self::NumaNode, "numa_node", "The NUMA node that it is attached to."),
     ];
 
     pub fn all() -> impl Iterator<Item = Self> + Clone {
@@ -42,38 +40,22 @@ impl Attribute {
         Self::TABLE[self as usize].1
     }
 
-    pub fn kind(self) -> Kind {
+    pub fn description(self) -> &'static str {
         Self::TABLE[self as usize].2
     }
 
-    pub fn description(self) -> &'static str {
-        Self::TABLE[self as usize].3
-    }
-
     /// `None` where the GPU does not offer it.
-    pub fn of(self, gpu: &Gpu) -> Option<Data> {
-        // By way of its shortest decimal, so that a utilization of 0.1 equals `10%`.
-        let decimal = |text: String| Number::decimal(&text).map(Data::Number);
-        match self {
-            Self::Index => Some(Data::whole(gpu.index as u64)),
-            Self::Name => Some(Data::text(&gpu.name)),
-            Self::Uuid => gpu.uuid.as_deref().map(Data::text),
-            Self::Pci => gpu.pci.as_deref().map(Data::text),
-            Self::Memory => Some(Data::Amount(Dimension::Size, gpu.memory.0.into())),
-            Self::Free => gpu.free.map(|free| Data::Amount(Dimension::Size, free.0.into())),
-            Self::Compute => decimal(gpu.compute.to_string()),
-            Self::Utilization => decimal(gpu.utilization?.to_string()),
-            Self::NumaNode => gpu.numa_node.map(Data::whole),
-        }
-    }
-
-    /// For people, with memory in MiB throughout.
-    pub fn shown(self, gpu: &Gpu) -> Option<String> {
+    pub fn of(self, gpu: &Gpu) -> Option<FactValue> {
         Some(match self {
-            Self::Memory => gpu.memory.to_string(),
-            Self::Free => gpu.free?.to_string(),
-            Self::Compute => gpu.compute.to_string(),
-            _ => self.of(gpu)?.to_string(),
+            Self::Index => FactValue::Count(gpu.index as u64),
+            Self::Name => FactValue::Text(gpu.name.clone()),
+            Self::Uuid => FactValue::Text(gpu.uuid.clone()?),
+            Self::Pci => FactValue::Text(gpu.pci.clone()?),
+            Self::Memory => FactValue::Size(gpu.memory),
+            Self::Free => FactValue::Size(gpu.free?),
+            Self::Compute => FactValue::Decimal(gpu.compute.to_string()),
+            Self::Utilization => FactValue::Decimal(gpu.utilization?.to_string()),
+            Self::NumaNode => FactValue::Count(gpu.numa_node?.into()),
         })
     }
 }
@@ -85,7 +67,7 @@ impl Gpu {
             .iter()
             .filter(|attribute| !matches!(attribute, Attribute::Index | Attribute::Name));
         let shown = others.filter_map(|attribute| {
-            Some(format!(", {} = {}", attribute.name(), attribute.shown(self)?))
+            Some(format!(", {} = {}", attribute.name(), attribute.of(self)?))
         });
         format!("{self}{}", shown.collect::<String>())
     }

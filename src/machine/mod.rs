@@ -2,15 +2,16 @@
 
 mod attribute;
 mod fact;
-pub mod file;
+
 mod gpu;
+pub mod world;
 pub mod write;
 
 pub use attribute::Attribute;
 pub use fact::{Fact, FactValue};
 pub use gpu::{Capability, Gpu};
 
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 
 /// A machine as one process sees it. Each answer is found when first asked for, and then kept.
 pub trait Machine: Send + Sync {
@@ -29,7 +30,7 @@ pub trait Machine: Send + Sync {
 
 /// The error for what [`Machine::gpus`] says went wrong.
 pub fn driver_failure(cause: &str) -> Diagnostic {
-    Diagnostic::error("gpu-driver", format!("cannot list the GPUs: {cause}"))
+    Diagnostic::error(Code::GpuDriver, format!("cannot list the GPUs: {cause}"))
         .help("`tfsession doctor` looks for the cause")
 }
 

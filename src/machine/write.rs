@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Fact, FactValue, Gpu, Machine};
-use crate::units::{Bytes, Dimension};
+use super::{Attribute, Fact, FactValue, Gpu, Machine};
+use crate::base::units::{Bytes, Dimension};
 
 /// A machine file with these GPUs, which reads back the same.
 pub fn toml(machine: &dyn Machine, gpus: &[&Gpu]) -> String {
@@ -31,30 +31,25 @@ pub fn json(machine: &dyn Machine, gpus: &[&Gpu]) -> Value {
 type Size = fn(Bytes) -> Value;
 
 fn facts(machine: &dyn Machine, size: Size) -> Map<String, Value> {
-    let spelled = |value| match value {
-        FactValue::Count(count) => count.into(),
-        FactValue::Size(bytes) => size(bytes),
-        FactValue::Text(text) => text.into(),
-        FactValue::Words(words) => words.into(),
-    };
     let table = |group: &str| {
-        let entry = |fact: Fact| Some((fact.name_in(group)?, spelled(machine.fact(fact)?)));
+        let entry = |fact: Fact| Some((fact.name_in(group)?, spelled(machine.fact(fact)?, size)));
         (group.to_owned(), Fact::all().filter_map(entry).collect())
     };
     ["host", "cpu"].into_iter().map(table).collect()
 }
 
+/// A GPU's index is its position in the file.
 fn attributes(gpu: &Gpu, size: Size) -> Map<String, Value> {
-    let entries = [
-        ("name", json!(gpu.name)),
-        ("uuid", json!(gpu.uuid)),
-        ("pci", json!(gpu.pci)),
-        ("memory", size(gpu.memory)),
-        ("free", json!(gpu.free.map(size))),
-        ("compute", json!(gpu.compute.to_string().parse::<f64>().ok())),
-        ("utilization", json!(gpu.utilization)),
-        ("numa_node", json!(gpu.numa_node)),
-    ];
-    let offered = entries.into_iter().filter(|(_, value)| !value.is_null());
-    offered.map(|(key, value)| (key.to_owned(), value)).collect()
+    let entry = |it: Attribute| Some((it.name().to_owned(), spelled(it.of(gpu)?, size)));
+    Attribute::all().filter(|&it| it != Attribute::Index).filter_map(entry).collect()
+}
+
+fn spelled(value: FactValue, size: Size) -> Value {
+    match value {
+        FactValue::Count(count) => count.into(),
+        FactValue::Decimal(digits) => json!(digits.parse::<f64>().ok()),
+        FactValue::Size(bytes) => size(bytes),
+        FactValue::Text(text) => text.into(),
+        FactValue::Words(words) => words.into(),
+    }
 }

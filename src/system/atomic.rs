@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use crate::diagnostic::Diagnostic;
-use crate::world;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::machine::world;
 
 /// New contents, whole on disk beside their destination. Dropping this removes them.
 pub struct Staged {
@@ -30,7 +30,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<bool, Diagnostic> {
 pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let exists = || {
         Diagnostic::error(
-            "output-conflict",
+            Code::OutputConflict,
             format!("`{}` exists already, so it was left alone", path.display()),
         )
     };
@@ -105,7 +105,7 @@ impl Staged {
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::error(
-        "unwritable-file",
+        Code::UnwritableFile,
         format!("cannot write `{}`: {}", path.display(), world::cause(error)),
     )
 }

@@ -1,9 +1,14 @@
 //! The real outside world: disk, environment and hardware.
 
+#[cfg(feature = "cli")]
 pub mod atomic;
+#[cfg(feature = "cli")]
+pub mod doctor;
 pub mod hardware;
 pub mod recording;
+#[cfg(feature = "cli")]
 pub mod search;
+#[cfg(feature = "cli")]
 pub mod watcher;
 
 use std::ffi::OsString;
@@ -14,9 +19,9 @@ use std::sync::Arc;
 
 use hardware::LiveMachine;
 
-use crate::limits;
+use crate::base::limits;
 use crate::machine::Machine;
-use crate::world::World;
+use crate::machine::world::World;
 
 /// Hardware facts are read once for each `System`, so a new one sees the machine afresh.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use crate::machine::Machine;
-use crate::world::World;
+use crate::machine::world::World;
 
 /// A [`World`] that notes each file asked for, whether or not it could be read.
 pub struct Recording<'a> {

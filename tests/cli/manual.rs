@@ -4,6 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use tfsession::internals::diagnostic::Code;
+
+use crate::rules::assert_page;
 use crate::support::{Case, repository};
 
 fn files_below(folder: &str, extension: &str) -> Vec<PathBuf> {
@@ -108,21 +111,17 @@ fn every_link_leads_somewhere() {
 }
 
 #[test]
-fn every_diagnostic_code_is_listed() {
-    let manual: String = pages().map(|(_, page)| page).collect();
-    let code: String =
-        files_below("src", "rs").iter().map(|path| fs::read_to_string(path).unwrap()).collect();
-    let calls = ["Diagnostic::error(", "Diagnostic::warning("]
-        .iter()
-        .flat_map(|call| code.split(call).skip(1));
-    let codes: Vec<_> = calls
-        .filter_map(|rest| Some(rest.trim_start().strip_prefix('"')?.split_once('"')?.0))
-        .collect();
-    assert!(codes.len() > 100);
-    assert_eq!(
-        codes.into_iter().filter(|code| !manual.contains(&format!("`{code}`"))).collect::<Vec<_>>(),
-        [""; 0]
-    );
+fn the_page_of_codes_is_made_from_them() {
+    const HEADING: &str = "\n## Codes\n";
+    let written = fs::read_to_string(repository("docs/diagnostics.md")).unwrap();
+    let mut page = written.split(HEADING).next().unwrap().to_owned() + HEADING;
+    page += "\n<!-- The rest of this page is generated from src/base/diagnostic/code.rs. -->\n\n\
+             Any other code is the name of a [rule](rules.md), which `allow` can silence.\n";
+    for (topic, codes) in Code::TOPICS {
+        page += &format!("\n### {topic}\n\n| Code | Meaning |\n|---|---|\n");
+        page.extend(codes.iter().map(|code| format!("| `{code}` | {} |\n", code.text())));
+    }
+    assert_page("docs/diagnostics.md", &page);
 }
 
 #[test]

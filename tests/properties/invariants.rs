@@ -5,14 +5,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tfsession::compile::{self, MachineChoice, Project, Request};
-use tfsession::emit::binary;
-use tfsession::explain::Explainer;
-use tfsession::machine::Machine;
-use tfsession::render::{MessageFormat, render};
-use tfsession::source::Sources;
-use tfsession::world::World;
-use tfsession::{format, ide, syntax};
+use tfsession::internals::diagnostic::Code;
+use tfsession::internals::driver::{MachineChoice, Project, Request};
+use tfsession::internals::explain::Explainer;
+use tfsession::internals::message::binary;
+use tfsession::internals::render::{MessageFormat, render};
+use tfsession::internals::source::Sources;
+use tfsession::internals::world::World;
+use tfsession::internals::{Machine, driver, format, ide, syntax};
 
 pub const SOURCE: &str = "source.tfsession";
 const MACHINE: &str = "workstation.toml";
@@ -50,7 +50,7 @@ pub fn compiles_or_says_why(text: &str) -> Vec<Option<[Vec<u8>; 2]>> {
     let world = Memory(text);
     let request =
         Request { machines: vec![MachineChoice::Live], trace: true, ..Request::default() };
-    let analysis = compile::compile(&world, Path::new(SOURCE), &request);
+    let analysis = driver::compile(&world, Path::new(SOURCE), &request);
     for diagnostic in &analysis.diagnostics {
         let report = render(diagnostic, &analysis.sources, MessageFormat::Human, false);
         assert!(
@@ -95,7 +95,7 @@ pub fn formatting_keeps_the_meaning(text: &str) -> bool {
         Ok(once) => once,
         Err(errors) => {
             assert!(
-                errors.iter().all(|error| error.code != "format-failed"),
+                errors.iter().all(|error| error.code != Code::FormatFailed),
                 "the formatter's own check failed"
             );
             return false;

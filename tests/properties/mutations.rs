@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use tfsession::syntax;
-use tfsession::system::search;
+use tfsession::internals::diagnostic::Code;
+use tfsession::internals::{search, syntax};
 
 use crate::invariants::{
     an_editor_gets_answers, compiles_or_says_why, formatting_keeps_the_meaning,
@@ -77,7 +77,7 @@ proptest! {
         for (at, space) in edits {
             let mut spaced = text.clone();
             spaced.insert_str(at.get(&tokens(&text)).start, space);
-            if tfsession::format::format(&spaced).map_or_else(|errors| errors[0].code == "format-failed", |_| true) {
+            if tfsession::internals::format::format(&spaced).map_or_else(|errors| errors[0].code == Code::FormatFailed, |_| true) {
                 text = spaced;
             }
         }

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use tfsession::diagnostic::Diagnostic;
-use tfsession::source::Sources;
-use tfsession::syntax::Reader;
-use tfsession::syntax::ast::{Expr, ExprKind};
-use tfsession::syntax::table::{Body, Table};
-use tfsession::value::Data;
+use tfsession::internals::diagnostic::Diagnostic;
+use tfsession::internals::source::Sources;
+use tfsession::internals::syntax::Reader;
+use tfsession::internals::syntax::ast::{Expr, ExprKind};
+use tfsession::internals::syntax::table::{Body, Table};
+use tfsession::internals::value::Data;
 use toml::Value;
 
 /// `None` where we refuse the text.
@@ -138,6 +138,6 @@ proptest! {
     fn a_document_means_the_same_before_and_after_formatting(text in document()) {
         let theirs = |text: &str| toml::from_str(text).ok().map(Value::Table).map(comparable);
         prop_assert_eq!(ours(&text), theirs(&text));
-        prop_assert_eq!(theirs(&tfsession::format::format(&text).unwrap()), theirs(&text));
+        prop_assert_eq!(theirs(&tfsession::internals::format::format(&text).unwrap()), theirs(&text));
     }
 }

@@ -2,10 +2,11 @@
 
 use comfy_table::{Table, presets};
 
+use crate::base::units::Bytes;
 use crate::machine::{Capability, Gpu};
 use crate::system::hardware::LiveMachine;
-use crate::system::hardware::nvidia::{Card, MASK, ORDER, Slice, Survey, Visibility};
-use crate::units::Bytes;
+use crate::system::hardware::nvidia::{Card, ORDER, Slice, Survey, Visibility};
+use crate::tensorflow::variables::MASK;
 
 const HEADER: [&str; 7] =
     ["TensorFlow", "CUDA", "nvidia-smi", "Model", "Memory in use", "Compute", "UUID"];

@@ -1,6 +1,6 @@
 //! The lines about the host and its CPUs.
 
-use crate::diagnostic::words;
+use crate::base::diagnostic::words;
 use crate::machine::{Fact, FactValue, Machine};
 use crate::system::hardware::{CpuLimits, LiveMachine};
 
@@ -33,7 +33,7 @@ pub fn describe(machine: &dyn Machine, live: Option<&LiveMachine>) -> String {
             }
             FactValue::Count(count) => count.to_string(),
             FactValue::Size(size) => size.to_string(),
-            FactValue::Text(text) => text,
+            FactValue::Text(text) | FactValue::Decimal(text) => text,
             FactValue::Words(features) => notable(&features),
         };
         Some(format!("{:16}{value}\n", fact.name()))

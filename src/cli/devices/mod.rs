@@ -7,16 +7,17 @@ use std::path::Path;
 
 use super::options::OneMachine;
 use super::{Console, Failure, Outcome};
-use crate::compile::MachineChoice;
-use crate::diagnostic::{Diagnostic, words};
-use crate::machine::driver_failure;
-use crate::machine::{Gpu, Machine, write};
-use crate::program::Target;
-use crate::program::devices::DeviceName;
-use crate::source::{Sources, Span};
+use crate::base::diagnostic::{Diagnostic, words};
+use crate::base::source::{Sources, Span};
+use crate::base::spelling;
+use crate::compiler::driver::MachineChoice;
+use crate::compiler::{bind, evaluate};
+use crate::language::kinds::devices::DeviceName;
+use crate::language::program::Target;
+use crate::language::syntax;
+use crate::language::value::Data;
+use crate::machine::{Gpu, Machine, driver_failure, write};
 use crate::system::System;
-use crate::value::{self, Data};
-use crate::{bind, evaluate, syntax};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession devices 'gpus.sort(-free).take(1)'")]
@@ -76,7 +77,7 @@ fn select<'m>(
     let mut file = sources.add(place, text.to_owned());
     // The shell has taken the quotes off a name such as "gpu:1".
     if DeviceName::read(&Data::text(text), Span::new(file, 0..0)).is_ok() {
-        file = sources.add(place, value::quoted(text));
+        file = sources.add(place, spelling::quoted(text));
     }
     let expression = syntax::expression(&sources[file].text, file)?;
     let formula = bind::lone_formula(&sources[file], expression, Target::Devices)?;

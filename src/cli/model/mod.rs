@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use super::options::Listing;
 use super::{Console, Outcome};
-use crate::saved_model::SavedModel;
-use crate::saved_model::description::Description;
+use crate::tensorflow::saved_model::SavedModel;
+use crate::tensorflow::saved_model::description::Description;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession model /models/resnet --tags serve")]

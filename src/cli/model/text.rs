@@ -4,11 +4,11 @@ use anstyle::Style;
 use comfy_table::{Table, presets};
 
 use super::Report;
-use crate::diagnostic::words;
-use crate::saved_model::description::{Collection, Description, Saver, Signature};
-use crate::saved_model::escaped;
-use crate::saved_model::placement::name_some;
-use crate::saved_model::tensor::{Layout, Tensor};
+use crate::base::diagnostic::words;
+use crate::tensorflow::saved_model::description::{Collection, Description, Saver, Signature};
+use crate::tensorflow::saved_model::escaped;
+use crate::tensorflow::saved_model::placement::name_some;
+use crate::tensorflow::saved_model::tensor::{Layout, Tensor};
 
 const HEADING: Style = Style::new().bold();
 

@@ -11,11 +11,11 @@ use std::sync::OnceLock;
 
 #[cfg(target_os = "linux")]
 use linux::Host;
+use nvidia::{Survey, Visibility};
 #[cfg(not(target_os = "linux"))]
 use portable::Host;
 
 use crate::machine::{Fact, FactValue, Gpu, Machine};
-use nvidia::{Survey, Visibility};
 
 #[derive(Default)]
 pub struct LiveMachine {

@@ -166,7 +166,7 @@ fn a_gpu_without_a_uuid_is_an_error() {
 
 #[test]
 fn the_rules_examples_are_true() {
-    let rule = tfsession::check::rules::not_carried::RULE;
+    let rule = tfsession::internals::check::rules::not_carried::RULE;
     assert_eq!(problems(rule.bad), ["2:not-carried"]);
     assert_eq!(problems(rule.good), [""; 0]);
 }

@@ -3,19 +3,18 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use clap::ValueEnum;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use prost::Message as _;
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor, Value};
-use tfsession::compile::{MachineChoice, Project, Request};
-use tfsession::emit::{Format, Message, Options};
-use tfsession::import::{self, Form, Input};
-use tfsession::message::{decode, locate};
-use tfsession::source::Sources;
-use tfsession::system::System;
+use tfsession::internals::driver::{MachineChoice, Project, Request};
+use tfsession::internals::emit::Format;
+use tfsession::internals::import::{Form, Input};
+use tfsession::internals::message::{Message, decode, locate};
+use tfsession::internals::source::Sources;
+use tfsession::internals::{System, import};
 
 use crate::support::repository;
 
@@ -133,7 +132,7 @@ fn try_import(name: &str, bytes: &[u8], form: Option<Form>, message: Message) ->
 
 /// One message of a profile in each format, with every rule silenced.
 fn render(profile: &str, message: Message) -> HashMap<String, Vec<u8>> {
-    let rules: Vec<_> = tfsession::check::rules::all().map(|rule| rule.name).collect();
+    let rules: Vec<_> = tfsession::internals::check::rules::all().map(|rule| rule.name).collect();
     let source = profile.replacen('\n', &format!("\nallow = {rules:?}\n"), 1);
     let path = Path::new("p.tfsession");
     let world = Input { path, bytes: source.as_bytes(), world: &System::default() };
@@ -144,11 +143,8 @@ fn render(profile: &str, message: Message) -> HashMap<String, Vec<u8>> {
         let names =
             names.split(' ').filter(|name| message == Message::Config || !name.contains('-'));
         let file = |name: &str| {
-            let format = Format::from_str(name, false).unwrap();
-            Some((
-                name.to_owned(),
-                format.render(&output, message, &[], &Options::default(), found)?,
-            ))
+            let format = Format::TABLE.iter().find(|row| row.1 == name).unwrap().0;
+            Some((name.to_owned(), format.render(&output, message, &[], None, found)?))
         };
         names.map(file).collect()
     });
@@ -206,7 +202,7 @@ fn damaged_input_is_imported_or_refused_but_never_panics() {
         let pieces = ["", "\\", "\"", "'", "(", "}", "[", ",", ":", "-", "é", "\u{a0}", "0x", "/*"];
         let end = generator.pick(select(vec![at, at + 1, file.len()]));
         damaged.splice(at..end, generator.pick(select(pieces.to_vec())).bytes());
-        let form = generator.pick(prop::option::of(select(Form::value_variants())));
+        let form = generator.pick(prop::option::of(select(Form::TABLE.map(|row| row.0).to_vec())));
         refused += usize::from(try_import("damaged", &damaged, form, Message::Config).is_none());
     }
     assert!((1..2_000).contains(&refused));

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use tfsession::saved_model::description::Description;
+use tfsession::internals::saved_model::description::Description;
 
 use super::*;
 
@@ -55,7 +55,9 @@ fn a_file_cut_at_any_byte_says_so() {
     // Nothing shows a cut between two graphs: what is left is a whole model.
     for length in (2..whole.len()).filter(|&length| length != first_graph) {
         case.write("cut.pb", &whole[..length]);
-        let error = tfsession::saved_model::SavedModel::open(&case.path("cut.pb")).err().unwrap();
+        let error = tfsession::internals::saved_model::SavedModel::open(&case.path("cut.pb"))
+            .err()
+            .unwrap();
         assert!(error.message.contains("is cut off"), "{length}: {}", error.message);
     }
 }
@@ -90,7 +92,7 @@ proptest! {
         *at.get_mut(&mut bytes) = byte;
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("saved_model.pb"), bytes).unwrap();
-        match tfsession::saved_model::SavedModel::open(folder.path()) {
+        match tfsession::internals::saved_model::SavedModel::open(folder.path()) {
             Ok(model) => prop_assert!(Description::new(model.graph()).devices.len() <= model.placements().len()),
             Err(error) => prop_assert!(error.message.contains("saved_model.pb")),
         }

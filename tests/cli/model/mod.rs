@@ -6,8 +6,8 @@ mod placements;
 mod rules;
 
 use prost::Message;
-use tfsession::saved_model::proto::tensor_info::Encoding;
-use tfsession::saved_model::proto::*;
+use tfsession::internals::saved_model::proto::tensor_info::Encoding;
+use tfsession::internals::saved_model::proto::*;
 
 use crate::support::{Case, SOURCE};
 

@@ -77,7 +77,9 @@ fn check_takes_the_graph_tagged_serve_unless_told_otherwise() {
 
 #[test]
 fn each_rules_bad_example_fires_and_its_good_one_is_clean() {
-    for rule in tfsession::check::rules::all().filter(|rule| rule.name.starts_with("model-")) {
+    for rule in
+        tfsession::internals::check::rules::all().filter(|rule| rule.name.starts_with("model-"))
+    {
         // The first line of an example says, in backticks, what else it needs.
         let found = |example: &str| {
             let needs = || example.lines().next().unwrap().split('`');

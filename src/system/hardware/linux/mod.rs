@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use rustix::thread::{CpuSet, sched_getaffinity};
 
 use super::CpuLimits;
-use crate::units::Bytes;
+use crate::base::units::Bytes;
 
 type Cpus = BTreeSet<usize>;
 

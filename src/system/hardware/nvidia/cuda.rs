@@ -6,8 +6,8 @@ use std::ffi::{CStr, c_char, c_int, c_uint};
 use libloading::{Library, Symbol};
 
 use super::pci_address;
+use crate::base::units::Bytes;
 use crate::machine::Capability;
-use crate::units::Bytes;
 
 pub const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 

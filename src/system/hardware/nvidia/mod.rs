@@ -11,10 +11,10 @@ mod visibility;
 
 use std::path::{Path, PathBuf};
 
-pub use visibility::{MASK, Mask, ORDER, Visibility};
+pub use visibility::{Mask, ORDER, Visibility};
 
+use crate::base::units::Bytes;
 use crate::machine::{Capability, Gpu};
-use crate::units::Bytes;
 
 /// A physical GPU, as NVML and nvidia-smi show it.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -4,8 +4,8 @@ use nvml_wrapper::error::{NvmlError, nvml_sym, nvml_try};
 use nvml_wrapper::{Device, Nvml};
 
 use super::{Card, Slice, pci_address};
+use crate::base::units::Bytes;
 use crate::machine::Capability;
-use crate::units::Bytes;
 
 pub const LIBRARY: &str = if cfg!(windows) { "nvml.dll" } else { "libnvidia-ml.so.1" };
 

@@ -83,8 +83,8 @@ fn joined(index: usize, device: cuda::Device, cards: &[Card]) -> Gpu {
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
+    use crate::base::units::Bytes;
     use crate::machine::Capability;
-    use crate::units::Bytes;
 
     fn card(name: &str, pci: &str) -> Card {
         Card {

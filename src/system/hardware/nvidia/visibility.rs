@@ -1,6 +1,7 @@
 //! What `CUDA_VISIBLE_DEVICES` and `CUDA_DEVICE_ORDER` mean to CUDA, as seen with driver 580.
 
-pub const MASK: &str = "CUDA_VISIBLE_DEVICES";
+use crate::tensorflow::variables::MASK;
+
 pub const ORDER: &str = "CUDA_DEVICE_ORDER";
 
 /// The environment variables that decide what CUDA shows.

@@ -1,0 +1,37 @@
+//! The sizes past which input is refused, so that no file can exhaust time, memory or the stack.
+
+use std::cell::Cell;
+
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::source::Span;
+
+pub const FILE_BYTES: u64 = 32 << 20;
+pub const FILES: usize = 1_000;
+/// The grammar's `too_deep` rule holds the same number.
+pub const NESTING: usize = 64;
+pub const ANCESTORS: usize = 256;
+pub const VARIABLE_CHAIN: usize = 256;
+pub const OPERATORS: usize = 1_000;
+pub const SYNTAX_ERRORS: usize = 100_000;
+pub const STEPS: usize = 1_000_000;
+pub const VALUE_BYTES: usize = 1 << 20;
+pub const VALUE_ITEMS: usize = 65_536;
+
+/// Runs one level of a recursion over user input, on more stack if little is left.
+///
+/// The limits multiply: 256 variables of 1,000 operators each nest deeper than a thread's stack.
+pub fn descend<T>(level: impl FnOnce() -> T) -> T {
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    // Finding the main thread's stack means reading /proc, which ordinary files are spared.
+    const SHALLOW: usize = 12;
+    let depth = DEPTH.replace(DEPTH.get() + 1);
+    let result =
+        if depth < SHALLOW { level() } else { stacker::maybe_grow(128 << 10, 2 << 20, level) };
+    DEPTH.set(depth);
+    result
+}
+
+/// `excess` names the limit: "this value holds more than 65,536 items".
+pub fn exceeded(excess: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(Code::LimitExceeded, excess).at(span, "past the limit here")
+}

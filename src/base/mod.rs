@@ -1,0 +1,9 @@
+//! What every layer speaks in: places in sources, diagnostics, limits and units.
+
+pub mod diagnostic;
+pub mod limits;
+pub mod parallel;
+pub mod render;
+pub mod source;
+pub mod spelling;
+pub mod units;

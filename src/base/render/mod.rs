@@ -1,0 +1,94 @@
+//! Diagnostics as text: for people, for tools that read lines, and as JSON.
+
+mod excerpt;
+mod human;
+
+use serde_json::json;
+
+use crate::base::diagnostic::{Diagnostic, words};
+use crate::base::source::{Position, Sources, Span};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MessageFormat {
+    #[default]
+    Human,
+    Short,
+    Json,
+}
+
+impl MessageFormat {
+    /// Each with its name and what it is.
+    pub const TABLE: [(Self, &str, &str); 3] = [
+        (Self::Human, "human", "A report with the lines at fault"),
+        (Self::Short, "short", "file:line:column: severity[code]: message"),
+        (Self::Json, "json", "One JSON object to a line"),
+    ];
+}
+
+/// A diagnostic, ending in a line feed.
+pub fn render(
+    diagnostic: &Diagnostic,
+    sources: &Sources,
+    format: MessageFormat,
+    colour: bool,
+) -> String {
+    match format {
+        MessageFormat::Human => human::report(diagnostic, sources, colour),
+        MessageFormat::Short => short(diagnostic, sources),
+        MessageFormat::Json => json_line(&json(diagnostic, sources).to_string()),
+    }
+}
+
+/// JSON with a line feed, and with escapes for DEL and the C1 controls, which some terminals obey.
+pub fn json_line(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => safe += &format!("\\u{:04x}", u32::from(character)),
+            _ => safe.push(character),
+        }
+    }
+    safe + "\n"
+}
+
+fn headline(diagnostic: &Diagnostic) -> String {
+    format!("{}[{}]: {}", diagnostic.severity.name(), diagnostic.code, diagnostic.message)
+}
+
+fn locate(span: Span, sources: &Sources) -> (String, Position) {
+    let source = &sources[span.file];
+    (source.path.display().to_string(), source.position(span.start as usize))
+}
+
+fn short(diagnostic: &Diagnostic, sources: &Sources) -> String {
+    let place = diagnostic.span().map(|span| locate(span, sources));
+    let place = place.map(|(file, Position { line, column })| format!("{file}:{line}:{column}: "));
+    let profiles = diagnostic.profiles().map(|profiles| format!(" {profiles}"));
+    let line = words::printable(&format!(
+        "{}{}{}",
+        place.unwrap_or_default(),
+        headline(diagnostic),
+        profiles.unwrap_or_default()
+    ));
+    format!("{}\n", line.replace('\n', " "))
+}
+
+fn json(diagnostic: &Diagnostic, sources: &Sources) -> serde_json::Value {
+    let label = |label: &crate::base::diagnostic::Label| {
+        let (file, Position { line, column }) = locate(label.span, sources);
+        json!({ "file": file, "line": line, "column": column, "message": label.message })
+    };
+    let labels: Vec<_> = diagnostic.labels.iter().map(label).collect();
+    let main = |member| labels.first().map(|label| &label[member]);
+    json!({
+        "severity": diagnostic.severity.name(),
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+        "file": main("file"),
+        "line": main("line"),
+        "column": main("column"),
+        "labels": labels,
+        "help": diagnostic.help,
+        "profiles": diagnostic.arises_in,
+    })
+}

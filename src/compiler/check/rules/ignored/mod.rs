@@ -1,0 +1,52 @@
+//! Settings that TensorFlow accepts and does not act on. Each case is a row of a table.
+
+mod environment;
+mod idle;
+mod prerequisites;
+
+use super::Topic;
+use crate::base::diagnostic::Severity;
+use crate::compiler::check::subject::RUN;
+use crate::compiler::check::{Findings, Rule, Subject, consumer};
+
+pub const TOPIC: Topic = Topic {
+    title: "Settings with no effect",
+    concerns: |_| true,
+    rules: &[
+        IGNORED_BY_CONSUMER,
+        idle::NO_EFFECT,
+        idle::DEPENDS_ON_CALLER,
+        prerequisites::NEEDS_ANOTHER_SETTING,
+        environment::OVERRIDDEN_BY_ENVIRONMENT,
+    ],
+};
+
+const IGNORED_BY_CONSUMER: Rule = Rule {
+    name: "ignored-by-consumer",
+    severity: Severity::Warning,
+    summary: "The profile's `consumer` does not read the field",
+    why: "A local session ignores what is meant for clusters. A remote session leaves threads, devices and \
+          GPU memory to each server's own config. A server ignores `cluster_def` and compression. An eager \
+          context ignores pools, the executor and `rewrite_options`. Neither it nor TF Serving takes \
+          `run` settings. No other rule judges a field that the consumer ignores.",
+    bad: "cluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
+    good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
+    run: ignored_by_consumer,
+};
+
+fn ignored_by_consumer(subject: &Subject<'_>, findings: &mut Findings) {
+    consumer::each_ignored(subject, |row, path, value| {
+        let consumer = consumer::title(subject.context.consumer);
+        if path == [RUN] {
+            for (_, value) in value.entries().filter(|(_, value)| value.is_used()) {
+                let message =
+                    format!("{consumer} takes no `RunOptions`, so `run.{}` is lost", value.name());
+                findings.flag(value, "has no effect", message).help(row.help);
+            }
+        } else {
+            findings
+                .flag(value, "has no effect", format!("{consumer} ignores `{}`", value.name()))
+                .help(row.help);
+        }
+    });
+}

@@ -1,0 +1,92 @@
+//! What a rule looks at, with short ways to the tables that many rules read.
+
+use std::cell::Cell;
+
+use super::{Context, View};
+use crate::compiler::evaluate::Evaluated;
+use crate::language::program::Consumer;
+use crate::tensorflow::message::Place;
+use crate::tensorflow::schema::Field;
+use crate::tensorflow::schema::field::{config_proto, graph_options, run_options};
+
+/// The fields that lead to a setting. One in `RunOptions` starts with [`RUN`].
+pub type Path = &'static [&'static Field];
+
+pub const RUN: &Field = Place::RUN.field;
+
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    /// Without the fields that the consumer ignores, so that no rule foretells what they would do.
+    pub config: View<'a>,
+    pub run: View<'a>,
+    /// The two messages with every field.
+    pub(super) written: (View<'a>, View<'a>),
+    pub evaluated: &'a Evaluated,
+    pub context: Context<'a>,
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn new(
+        evaluated: &'a Evaluated,
+        context: Context<'a>,
+        saw_failure: &'a Cell<bool>,
+    ) -> Self {
+        let config = View::new(&evaluated.config, saw_failure);
+        let run = View::new(&evaluated.run, saw_failure);
+        Self { config, run, written: (config, run), evaluated, context }
+    }
+
+    /// The same subject, with the fields that the consumer ignores put back.
+    pub fn as_written(&self) -> Self {
+        Self { config: self.written.0, run: self.written.1, ..*self }
+    }
+
+    /// For a row of a table, which stands alone: a failed value counts as not set.
+    pub fn at(&self, path: Path) -> View<'a> {
+        let (root, fields) = match path {
+            [first, rest @ ..] if *first == RUN => (self.run, rest),
+            _ => (self.config, path),
+        };
+        fields.iter().fold(root, |view, field| view.get_or_skip(field))
+    }
+
+    pub fn has_any(&self, paths: &[Path]) -> bool {
+        paths.iter().any(|path| self.at(path).is_on())
+    }
+
+    /// Whether the consumer makes a session in its own process.
+    pub fn is_local(&self) -> bool {
+        matches!(self.context.consumer, Consumer::Session | Consumer::Serving)
+    }
+
+    /// A field of `experimental`.
+    pub fn experimental(&self, field: &'static Field) -> View<'a> {
+        self.config.get(config_proto::EXPERIMENTAL).get(field)
+    }
+
+    /// A field of `run.experimental`.
+    pub fn run_experimental(&self, field: &'static Field) -> View<'a> {
+        self.run.get(run_options::EXPERIMENTAL).get(field)
+    }
+
+    /// A field of `graph_options`.
+    pub fn graph(&self, field: &'static Field) -> View<'a> {
+        self.config.get(config_proto::GRAPH_OPTIONS).get(field)
+    }
+
+    /// A field of `graph_options.optimizer_options`.
+    pub fn optimizer(&self, field: &'static Field) -> View<'a> {
+        self.graph(graph_options::OPTIMIZER_OPTIONS).get(field)
+    }
+
+    /// A field of `graph_options.rewrite_options`.
+    pub fn rewriter(&self, field: &'static Field) -> View<'a> {
+        self.graph(graph_options::REWRITE_OPTIONS).get(field)
+    }
+
+    /// A variable of the profile's own `environment`.
+    pub fn environment(&self, name: &str) -> Option<&'a str> {
+        let mut variables = self.evaluated.environment.iter();
+        variables.find(|(other, _)| &**other == name).map(|(_, text)| &**text)
+    }
+}

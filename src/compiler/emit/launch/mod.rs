@@ -1,0 +1,101 @@
+//! The environment that `exec` and the `env` format give a program.
+
+mod left_behind;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::source::Span;
+use crate::compiler::check::Output;
+use crate::compiler::evaluate::Devices;
+use crate::compiler::lower;
+use crate::machine::{Gpu, Machine};
+use crate::tensorflow::message::{Node, binary};
+use crate::tensorflow::variables::{CARRIERS, MASK};
+
+pub struct Variable {
+    pub name: String,
+    pub value: String,
+    /// The setting that it carries, if it carries just one.
+    carries: Option<Span>,
+}
+
+/// `None` where the profile cannot be put into variables. The reasons go to `diagnostics`.
+pub fn variables(output: &Output<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Vec<Variable>> {
+    let checked = &output.checked;
+    let variable = |name: &str, value, carries| Variable { name: name.to_owned(), value, carries };
+    let encoded = |message: &Node| BASE64_STANDARD.encode(binary::encode(message));
+    let mut variables = vec![
+        variable("TFSESSION_CONFIG", encoded(&lower::under_own_mask(checked)), None),
+        variable("TFSESSION_RUN", encoded(&checked.run), None),
+    ];
+    let mut errors = Vec::new();
+    if let Some(devices) = &checked.devices {
+        match mask(devices, output.machine) {
+            Ok(mask) => variables.push(variable(MASK, mask, Some(devices.origin.setting()))),
+            Err(error) => errors.push(error),
+        }
+    }
+    for carrier in &CARRIERS {
+        if let Some(node) = checked.config.field(carrier.field) {
+            variables.push(variable(
+                carrier.name,
+                node.to_string(),
+                node.origin.map(|it| it.setting()),
+            ));
+        }
+    }
+    let derived = variables.len();
+    for (name, value) in &checked.environment {
+        match variables[..derived].iter().find(|variable| variable.name == **name) {
+            None => variables.push(variable(name, value.to_string(), None)),
+            Some(same) if same.value == **value => {}
+            Some(other) => errors.push(conflict(other, value)),
+        }
+    }
+    let sound = errors.is_empty();
+    diagnostics.extend(errors.into_iter().chain(left_behind::warning(checked)));
+    sound.then_some(variables)
+}
+
+/// By UUID, because a number would be read afresh against whatever order and mask the program has.
+fn mask(devices: &Devices, machine: &dyn Machine) -> Result<String, Diagnostic> {
+    let members = &devices.selection.members;
+    if members.is_empty() {
+        // Windows does not tell an empty variable from an unset one.
+        return Ok(if cfg!(windows) { "-1" } else { "" }.to_owned());
+    }
+    let gpus = machine.gpus().expect("they were selected from this list");
+    let uuids = members.iter().map(|&member| {
+        let uuid = gpus[member].uuid.as_deref().filter(|uuid| is_uuid(uuid));
+        uuid.ok_or_else(|| no_uuid(&gpus[member], machine, devices.origin.value))
+    });
+    Ok(uuids.collect::<Result<Vec<_>, _>>()?.join(","))
+}
+
+/// A machine file may hold any text, which CUDA would take for a number or a list.
+fn is_uuid(text: &str) -> bool {
+    (text.starts_with("GPU-") || text.starts_with("MIG-")) && !text.contains(',')
+}
+
+fn no_uuid(gpu: &Gpu, machine: &dyn Machine, selector: Span) -> Diagnostic {
+    let message = format!("{gpu}, has no known UUID, so `{MASK}` cannot name it");
+    Diagnostic::error(Code::NoUuid, message).at(selector, "selects it").help(match machine.name() {
+        Some(_) => "add its `uuid` to the machine file, as `nvidia-smi -L` prints it",
+        None => "update the driver, or set the mask yourself and leave `devices` unset",
+    })
+}
+
+fn conflict(derived: &Variable, written: &str) -> Diagnostic {
+    let Variable { name, value, carries } = derived;
+    let message = format!(
+        "`environment.{name}` is {:?}, against the rest of the profile",
+        words::clipped(written)
+    );
+    let error = Diagnostic::error(Code::EnvironmentConflict, message)
+        .help(format!("remove it; `environment.{name} = unset` removes an inherited one"));
+    match carries {
+        Some(setting) => error.at(*setting, format!("makes it {:?}", words::clipped(value))),
+        None => error,
+    }
+}

@@ -1,0 +1,58 @@
+//! The functions that depend on nothing but their arguments.
+
+use std::cmp::Ordering;
+
+use super::operators::{magnitude, order, quantity};
+use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::source::Span;
+use crate::language::kinds::signature;
+use crate::language::program::Function;
+use crate::language::value::number::floor;
+use crate::language::value::{Data, Operand, Value};
+
+pub(super) fn call(
+    function: Function,
+    arguments: &[Value],
+    span: Span,
+) -> Result<Value, Diagnostic> {
+    let kind =
+        signature::function(function, &arguments.iter().map(Operand::from).collect::<Vec<_>>())?;
+    let first = &arguments[0];
+    let data = match (function, &first.data) {
+        (Function::Min, _) => extreme(arguments, Ordering::Less)?,
+        (Function::Max, _) => extreme(arguments, Ordering::Greater)?,
+        (Function::Floor, _) => quantity(Some(floor(magnitude(first)?).into()), kind, span)?,
+        (Function::Ceil, _) => quantity(Some((-floor(-magnitude(first)?)).into()), kind, span)?,
+        (Function::Int, Data::Text(text)) => {
+            let whole: i128 = text.trim().parse().map_err(|_| {
+                Diagnostic::error(
+                    Code::NotWhole,
+                    format!("\"{}\" is not a whole number", words::clipped(text)),
+                )
+                .at(first.span, "`int` cannot read this")
+            })?;
+            return Ok(Value {
+                data: Data::whole(whole),
+                span,
+                provenance: first.provenance.clone(),
+            });
+        }
+        (_, data) => Data::Text(data.as_word().ok_or_else(|| {
+            Diagnostic::error(Code::NotWhole, "`str` takes a number only if it is whole")
+                .at(first.span, format!("this is {data}"))
+                .help("round it with `floor(...)` or `ceil(...)`")
+        })?),
+    };
+    Ok(Value::computed(data, span))
+}
+
+/// The value that is furthest in one direction, of one or more of one kind.
+pub(super) fn extreme(values: &[Value], direction: Ordering) -> Result<Data, Diagnostic> {
+    let mut best = &values[0];
+    for value in values {
+        if order(value, best)? == direction {
+            best = value;
+        }
+    }
+    Ok(best.data.clone())
+}

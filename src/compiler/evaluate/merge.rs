@@ -1,0 +1,188 @@
+//! Merges layers: tables key by key, and everything else by the newest definition that applies.
+
+use super::trace::{Considered, Part, Resolution, Subject};
+use super::{Evaluator, Failure, Outcome};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::language::kinds::{fill, signature};
+use crate::language::program::layers::Definition;
+use crate::language::program::{Formula, Target};
+use crate::language::value::{Data, Operand, Value};
+use crate::tensorflow::message::{Content, Key, Node, Origin, Place};
+
+/// A key's final value, and the newest line that had a part in it.
+pub(super) struct Set {
+    pub value: Value,
+    pub key: Span,
+    pub span: Span,
+}
+
+impl<'p> Evaluator<'p> {
+    /// The table that these definitions of its keys come to. Each key's are newest first.
+    pub(super) fn fields(&mut self, mut definitions: Vec<Definition<'p>>, place: Place) -> Node {
+        definitions.sort_by(|a, b| a.tree.key.cmp(&b.tree.key));
+        let mut entries = Vec::with_capacity(definitions.len());
+        for same_key in definitions.chunk_by(|a, b| a.tree.key == b.tree.key) {
+            let key = &same_key[0].tree.key;
+            let inner = if let Key::Field(field) = key { Place::of(field) } else { place.item() };
+            entries.extend(self.node(same_key, inner).map(|node| (key.clone(), node)));
+        }
+        Node { content: Content::Table(entries), origin: None }
+    }
+
+    /// `None` where the key ends up not set.
+    pub(super) fn node(&mut self, definitions: &[Definition<'p>], place: Place) -> Option<Node> {
+        let newest = definitions.first()?.tree;
+        self.path.push(&newest.key);
+        let node = if place.is_table() {
+            self.table(definitions, place)
+        } else {
+            self.setting(definitions, place)
+        };
+        self.path.pop();
+        self.report(node)
+            .unwrap_or_else(|_| Some(Node::new(Content::Failed, Origin::at(newest.span))))
+    }
+
+    fn subject(&self) -> Option<Subject> {
+        let path = || self.path.iter().map(ToString::to_string).collect::<Vec<_>>().join(".");
+        self.record.trace.is_some().then(|| Subject::Setting(path()))
+    }
+
+    fn setting(&mut self, definitions: &[Definition<'p>], place: Place) -> Outcome<Option<Node>> {
+        let subject = self.subject();
+        let set = self.resolve(definitions, || subject.expect("there is a trace"))?;
+        Ok(set.map(|set| fill::node(place, &set.value, set.key, set.span, &mut self.record.errors)))
+    }
+
+    fn table(&mut self, definitions: &[Definition<'p>], place: Place) -> Outcome<Option<Node>> {
+        let mut children = Vec::new();
+        let (mut newest, mut written_empty) = (None, false);
+        for (at, &definition) in definitions.iter().enumerate() {
+            if !self.holds(definition.guard)? {
+                continue;
+            }
+            if definition.tree.formula().is_some() {
+                // The only value that a table can have is `unset`, which hides all that is older.
+                let subject = self.subject();
+                if let Some(set) =
+                    self.resolve(&definitions[at..], || subject.expect("there is a trace"))?
+                {
+                    Target::Table.admit(Operand::of(&set.value.data, set.span))?;
+                }
+                break;
+            }
+            newest = newest.or(Some(definition.tree.span));
+            written_empty |= definition.tree.children().is_empty();
+            children.extend(definition.children());
+        }
+        let node = Node { origin: newest.map(Origin::at), ..self.fields(children, place) };
+        Ok((written_empty || !node.entries().is_empty()).then_some(node))
+    }
+
+    /// The value of a key that is no table. `None` where it is unset, or never set.
+    pub(super) fn resolve(
+        &mut self,
+        definitions: &[Definition<'p>],
+        subject: impl FnOnce() -> Subject,
+    ) -> Outcome<Option<Set>> {
+        let mut parts = Vec::new();
+        let outer_reads = std::mem::take(&mut self.reads);
+        let set = self.newest(definitions, &mut parts);
+        let inputs = std::mem::replace(&mut self.reads, outer_reads);
+        if let Some(trace) = &mut self.record.trace {
+            let value = set.as_ref().ok().and_then(|set| Some(set.as_ref()?.value.clone()));
+            trace.push(Resolution {
+                subject: subject(),
+                value,
+                definitions: considered(definitions, &parts),
+                inputs,
+            });
+        }
+        Ok(self.report(set)?.filter(|set| !matches!(set.value.data, Data::Unset)))
+    }
+
+    fn newest(
+        &mut self,
+        definitions: &[Definition<'p>],
+        parts: &mut Vec<Part>,
+    ) -> Outcome<Option<Set>> {
+        let mut appended = Vec::new();
+        let mut base = None;
+        for definition in definitions {
+            let applies = self.holds(definition.guard)?;
+            let formula = definition.tree.formula();
+            if self.record.trace.is_some() {
+                parts.push(match formula {
+                    _ if !applies => Part::Skipped,
+                    Some(Formula { appends: true, .. }) => Part::Appends,
+                    _ => Part::Sets,
+                });
+            }
+            let Some(formula) = formula.filter(|_| applies) else { continue };
+            let set = Set {
+                value: self.formula(formula)?,
+                key: definition.tree.span,
+                span: formula.term.span,
+            };
+            if !formula.appends {
+                base = Some(set);
+                break;
+            }
+            appended.push(set);
+        }
+        let Some(&Set { key, span, .. }) = appended.first() else { return Ok(base) };
+        let base = base.filter(|set| !matches!(set.value.data, Data::Unset));
+        let mut items = Vec::new();
+        for set in base.iter().chain(appended.iter().rev()) {
+            signature::append(Operand::of(&set.value.data, set.span))
+                .map_err(|error| error.at(span, "appended to here"))?;
+            self.spend(set.value.data.bulk(), span)?;
+            items.extend_from_slice(set.value.items());
+        }
+        Ok(Some(Set {
+            value: Value::written(Data::list(items).within_limits(span)?, span),
+            key,
+            span,
+        }))
+    }
+
+    /// Whether it has a fault that showed, and was reported, before evaluation.
+    pub(super) fn has_fault(&self, formula: &Formula) -> bool {
+        formula.failed || self.kinds.failed.contains(&formula.term.span)
+    }
+
+    pub(super) fn formula(&mut self, formula: &'p Formula) -> Outcome<Value> {
+        if self.has_fault(formula) {
+            return Err(Failure::REPORTED);
+        }
+        self.value(&formula.term)
+    }
+
+    /// Counts work against the profile's limit.
+    pub(super) fn spend(&mut self, steps: usize, span: Span) -> Outcome<()> {
+        let already_over = self.steps > limits::STEPS;
+        self.steps = self.steps.saturating_add(steps);
+        match self.steps > limits::STEPS {
+            false => Ok(()),
+            true if already_over => Err(Failure::REPORTED),
+            true => Err(limits::exceeded(
+                "this profile takes more than 1,000,000 evaluation steps",
+                span,
+            )
+            .into()),
+        }
+    }
+}
+
+/// `parts` covers the definitions that were looked at; the rest were overridden.
+pub(super) fn considered(definitions: &[Definition<'_>], parts: &[Part]) -> Vec<Considered> {
+    let parts = parts.iter().copied().chain(std::iter::repeat(Part::Overridden));
+    let one = |(definition, part): (&Definition<'_>, Part)| Considered {
+        key: definition.tree.span,
+        value: definition.tree.formula().map_or(definition.tree.span, |formula| formula.term.span),
+        guard: definition.guard.map(|guard| guard.term.span),
+        part,
+    };
+    definitions.iter().zip(parts).map(one).collect()
+}

@@ -1,0 +1,86 @@
+//! Whether TensorFlow can use the GPUs here, and if not, why. TensorFlow itself is never loaded.
+
+mod driver;
+mod libraries;
+mod overrides;
+mod python;
+mod toolkit;
+
+pub use python::Python;
+use serde::Serialize;
+use toolkit::Toolkit;
+
+use crate::base::diagnostic::Code;
+use crate::tensorflow::schema::Release;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    /// Worth knowing, but TensorFlow can still use a GPU.
+    Note,
+    /// Keeps TensorFlow from every GPU.
+    Problem,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    pub status: Status,
+
+    pub code: Code,
+    pub message: String,
+    pub next_step: Option<String>,
+}
+
+impl Finding {
+    fn ok(code: Code, message: impl Into<String>) -> Self {
+        Self { status: Status::Ok, code, message: message.into(), next_step: None }
+    }
+
+    fn note(code: Code, message: impl Into<String>, next: impl Into<String>) -> Self {
+        Self { status: Status::Note, next_step: Some(next.into()), ..Self::ok(code, message) }
+    }
+
+    fn problem(code: Code, message: impl Into<String>, next: impl Into<String>) -> Self {
+        Self { status: Status::Problem, ..Self::note(code, message, next) }
+    }
+
+    /// The same finding, where it is not what stands in the way.
+    fn softened(self) -> Self {
+        let status = if self.status == Status::Problem { Status::Note } else { self.status };
+        Self { status, ..self }
+    }
+}
+
+pub struct Examination {
+    pub release: Release,
+    pub findings: Vec<Finding>,
+}
+
+impl Examination {
+    pub fn can_use_gpus(&self) -> bool {
+        self.findings.iter().all(|finding| finding.status != Status::Problem)
+    }
+}
+
+/// Examines this machine for a release: by default the one that Python has, or else the newest.
+pub fn examine(asked: Option<Release>, python: &Python) -> Examination {
+    let wheel = python.wheel();
+    let release = asked.or(wheel.as_ref().map(|wheel| wheel.release)).unwrap_or(Release::NEWEST);
+    let toolkit = Toolkit::of(release);
+
+    let mut findings = driver::examine(&driver::Evidence::gather(), toolkit);
+    let mut software = libraries::examine(toolkit, release, python);
+    // Naming another release says that the wheel is not the TensorFlow in question.
+    software.extend(wheel.filter(|wheel| wheel.release == release).map(|wheel| wheel.finding()));
+    if findings.iter().any(|finding| finding.code == Code::NoGpu) {
+        software = software.into_iter().map(Finding::softened).collect();
+    }
+    findings.extend(software);
+    findings.extend(overrides::examine(variable));
+    Examination { release, findings }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+}

@@ -1,0 +1,7 @@
+//! What TensorFlow is, whatever language configures it: its schema, messages, names and models.
+
+pub mod device_name;
+pub mod message;
+pub mod saved_model;
+pub mod schema;
+pub mod variables;

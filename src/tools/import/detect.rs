@@ -1,0 +1,68 @@
+//! Which forms an input might be in.
+
+use std::path::Path;
+
+use super::Form;
+use crate::tensorflow::message::locate;
+
+pub fn by_extension(path: &Path) -> Option<Form> {
+    Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "pb" | "binpb" | "bin" => Form::Binary,
+        "pbtxt" | "txtpb" | "textproto" | "prototxt" => Form::Text,
+        "json" => Form::Json,
+        "b64" | "base64" => Form::Base64,
+        "hex" | "ints" | "c" | "h" | "cc" | "cpp" | "hpp" | "go" | "rs" | "java" | "kt"
+        | "scala" | "cs" | "py" => Form::Bytes,
+        _ => return None,
+    })
+}
+
+/// The likeliest first. Printable characters can be a serialized message too, so that is always one.
+pub fn by_content(bytes: &[u8]) -> Vec<Form> {
+    // UTF-16 is read as text, for the error that says how to save it.
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return vec![Form::Text];
+    }
+    if bytes.iter().any(|byte| *byte < b' ' && !b"\t\n\r".contains(byte)) {
+        return vec![Form::Binary];
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}').trim();
+    let in_base64 = |c: char| c.is_ascii_alphanumeric() || "+/-_=\r\n".contains(c);
+    let mut forms = if is_json(text) {
+        vec![Form::Json]
+    } else if is_text_format(text) {
+        vec![Form::Text]
+    } else if !text.chars().all(in_base64) || text.contains("=0x") {
+        vec![Form::Bytes]
+    } else if text.starts_with("0x") || text.chars().all(|c| c.is_ascii_hexdigit() || c < ' ') {
+        vec![Form::Bytes, Form::Base64]
+    } else {
+        vec![Form::Base64, Form::Bytes]
+    };
+    forms.push(Form::Binary);
+    forms
+}
+
+/// An object with a key, where `{"0x32", "0x2"}` is a list.
+fn is_json(text: &str) -> bool {
+    let key = text.strip_prefix('{').and_then(|rest| rest.trim_start().strip_prefix(['"', '\'']));
+    key.and_then(|key| key.split_once(['"', '\'']))
+        .is_some_and(|(_, rest)| rest.trim_start().starts_with(':'))
+}
+
+/// It opens with a field, where source code opens with a declaration.
+fn is_text_format(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim);
+    let Some(line) = lines.find(|line| !line.is_empty() && !line.starts_with('#')) else {
+        return true;
+    };
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let name = &line[..line.len() - rest.len()];
+    let is_field = locate::all_fields().iter().any(|known| known.field.name == name);
+    is_field && name.contains('_')
+        || name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && !name.chars().all(|c| c.is_ascii_hexdigit())
+            && rest.trim_start().starts_with([':', '{'])
+            && !["=", "::", "0x", "[]"].iter().any(|mark| line.contains(mark))
+}

@@ -1,0 +1,198 @@
+//! Finds the `ConfigProto` in TF Serving's platform file, and names what else the file sets.
+
+use super::outline::{Block, Entry};
+use super::{Found, Outcome, Text, literal, malformed, text, tokens, wire};
+use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
+use crate::base::source::Span;
+use crate::compiler::emit::serving::{ADAPTER_TYPE, KEPT_ON};
+use crate::language::program::Consumer;
+use crate::tensorflow::message::{Message, Node, locate};
+
+const LEGACY_CONFIG: u64 = 1000;
+const SESSION_CONFIG: u64 = 2;
+
+/// The names of `SessionBundleConfig`'s commoner fields, for a file that holds it as bytes.
+const SETTINGS: [(u64, &str); 5] = [
+    (1, "session_target"),
+    (3, "batching_parameters"),
+    (4, "session_run_load_threadpool_index"),
+    (779, KEPT_ON[0]),
+    (782, KEPT_ON[1]),
+];
+
+/// A setting that a profile has no place for.
+type Lost = (String, Span);
+
+pub fn read(input: Text<'_>, top: &Block<'_>, message: Message) -> Outcome {
+    if message == Message::Run {
+        let error = malformed("a TF Serving platform file holds no `RunOptions`");
+        return Err(vec![error.help("leave out `--run`")]);
+    }
+    let mut lost = Vec::new();
+    let adapter = adapter(input, top, &mut lost).map_err(|error| vec![error])?;
+    let mut found = match &adapter.entries[..] {
+        [any] if any.name.contains('/') => expanded(input, any, &mut lost)?,
+        _ => packed(input, adapter, &mut lost)?,
+    };
+    found.consumer = Consumer::Serving;
+    found.warnings.extend(warning(&lost));
+    Ok(found)
+}
+
+/// The `source_adapter_config` of the platform called `tensorflow`, or of the only one.
+fn adapter<'a>(
+    input: Text<'_>,
+    top: &'a Block<'a>,
+    lost: &mut Vec<Lost>,
+) -> Result<&'a Block<'a>, Diagnostic> {
+    allow_only(top, &["platform_configs"])?;
+    let platforms: Vec<_> = top.entries.iter().flat_map(|entry| &entry.blocks).collect();
+    let mut chosen = None;
+    for &platform in &platforms {
+        allow_only(platform, &["key", "value"])?;
+        let key = entry(platform, "key")?.map_or(platform.body.after(), |key| key.value);
+        let name = input.at(key).trim_matches(['"', '\'']);
+        if name != "tensorflow" {
+            lost.push((format!("the platform `{}`", words::clipped(name)), key));
+        }
+        if (name == "tensorflow" || platforms.len() == 1) && chosen.replace(platform).is_some() {
+            return Err(
+                malformed("the platform `tensorflow` is set twice").at(key, "set again here")
+            );
+        }
+    }
+    let missing = |what: &str| {
+        malformed(format!("the platform file has no {what}")).at(top.entries[0].key, "in this")
+    };
+    let platform = chosen.ok_or_else(|| missing("platform with the key `tensorflow`"))?;
+    let value = child(platform, "value")?.ok_or_else(|| missing("`value`"))?;
+    allow_only(value, &["source_adapter_config"])?;
+    child(value, "source_adapter_config")?.ok_or_else(|| missing("`source_adapter_config`"))
+}
+
+/// An `Any` written as `[type URL] { ... }`.
+fn expanded(input: Text<'_>, any: &Entry<'_>, lost: &mut Vec<Lost>) -> Outcome {
+    let mut session_config = || {
+        check_type(any.name, any.key)?;
+        let adapter = only_block(any)?;
+        allow_only(adapter, &["legacy_config"])?;
+        let Some(settings) = child(adapter, "legacy_config")? else { return Ok(None) };
+        for setting in settings.entries.iter().filter(|entry| entry.name != "session_config") {
+            check_setting(setting)?;
+            lost.push((format!("`{}`", words::clipped(setting.name)), setting.key));
+        }
+        child(settings, "session_config")
+    };
+    match session_config().map_err(|error| vec![error])? {
+        Some(block) => text::read_block(input, block, Message::Config),
+        None => Ok(Found::new(Message::Config, Node::empty())),
+    }
+}
+
+/// The server's own settings pass unread, but a slip that hides part of the config must not.
+fn check_setting(setting: &Entry<'_>) -> Result<(), Diagnostic> {
+    let error = no_field(setting);
+    if let Some(meant) = suggest::nearest(setting.name, ["session_config"]) {
+        return Err(error.suggest(setting.key, meant));
+    }
+    match locate::all_fields().iter().find(|known| known.field.name == setting.name) {
+        Some(known) => {
+            Err(error.help(format!("it belongs in `session_config`, as `{}`", known.path)))
+        }
+        None => Ok(()),
+    }
+}
+
+/// An `Any` written as `type_url` and the bytes of a `value`.
+fn packed(input: Text<'_>, any: &Block<'_>, lost: &mut Vec<Lost>) -> Outcome {
+    let mut config = Vec::new();
+    let mut unpack = || {
+        allow_only(any, &["type_url", "value"]).map_err(|error| error.help(expansion()))?;
+        let url = entry(any, "type_url")?.map_or(any.body, |url| url.value);
+        check_type(input.at(url).trim_matches(['"', '\'']), url)?;
+        let Some(value) = entry(any, "value")? else { return Ok(any.body) };
+        let broken = |_| {
+            malformed(format!("this is not a serialized `{ADAPTER_TYPE}`"))
+                .at(value.value, "cannot be decoded")
+                .help(expansion())
+        };
+        let strings = Text { text: input.at(value.value), ..input };
+        let bytes = tokens::read(strings, tokens::Dialect::TextFormat)
+            .and_then(|parts| literal::strings(strings, &parts))
+            .map_err(drop)
+            .map_err(broken)?;
+        for adapter_field in wire::fields(&bytes) {
+            let settings = adapter_field.ok().filter(|field| field.number == LEGACY_CONFIG);
+            for setting in wire::fields(settings.ok_or(()).map_err(broken)?.payload) {
+                let setting = setting.map_err(drop).map_err(broken)?;
+                match SETTINGS.iter().find(|(number, _)| *number == setting.number) {
+                    _ if setting.number == SESSION_CONFIG => config.extend(setting.payload),
+                    Some((_, name)) => lost.push((format!("`{name}`"), value.value)),
+                    None => lost.push((format!("field {}", setting.number), value.value)),
+                }
+            }
+        }
+        Ok(value.value)
+    };
+    let span = unpack().map_err(|error| vec![error])?;
+    wire::read(&config, Message::Config, |_| Some(span))
+}
+
+fn expansion() -> String {
+    format!(
+        "write `[type.googleapis.com/{ADAPTER_TYPE}] {{ legacy_config {{ session_config {{ ... }} }} }}`"
+    )
+}
+
+fn check_type(url: &str, span: Span) -> Result<(), Diagnostic> {
+    match url.rsplit_once('/') {
+        Some((_, ADAPTER_TYPE)) => Ok(()),
+        _ => Err(malformed(format!("the source adapter is not a `{ADAPTER_TYPE}`"))
+            .at(span, "some other type")
+            .help(expansion())),
+    }
+}
+
+fn warning(lost: &[Lost]) -> Option<Diagnostic> {
+    let names = words::list(lost.iter().map(|(name, _)| name), "or");
+    let warning = Diagnostic::warning(Code::NotImported, format!("a profile cannot hold {names}"));
+    let help = format!(
+        "`--format serving-platform` turns on {}; give the server the rest as flags, beside `--format text` and `serving-flags`",
+        words::names(KEPT_ON, "and")
+    );
+    let shown = lost.iter().take(20);
+    (!lost.is_empty())
+        .then(|| shown.fold(warning, |warning, (_, span)| warning.at(*span, "left out")).help(help))
+}
+
+fn allow_only(block: &Block<'_>, names: &[&'static str]) -> Result<(), Diagnostic> {
+    match block.entries.iter().find(|entry| !names.contains(&entry.name)) {
+        Some(other) => Err(no_field(other).help(format!("expected {}", words::names(names, "or")))),
+        None => Ok(()),
+    }
+}
+
+fn no_field(entry: &Entry<'_>) -> Diagnostic {
+    let message = format!("a platform file has no field `{}` here", words::clipped(entry.name));
+    Diagnostic::error(Code::UnknownKey, message).at(entry.key, "unknown field")
+}
+
+fn entry<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a Entry<'a>>, Diagnostic> {
+    let mut named = block.entries.iter().filter(|entry| entry.name == name);
+    match (named.next(), named.next()) {
+        (Some(first), Some(second)) => Err(text::set_twice(first, second)),
+        (only, _) => Ok(only),
+    }
+}
+
+fn child<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a Block<'a>>, Diagnostic> {
+    entry(block, name)?.map(only_block).transpose()
+}
+
+fn only_block<'a>(entry: &'a Entry<'a>) -> Result<&'a Block<'a>, Diagnostic> {
+    match &entry.blocks[..] {
+        [only] => Ok(only),
+        _ => Err(malformed(format!("`{}` takes one message", words::clipped(entry.name)))
+            .at(entry.value, "expected `{ ... }`")),
+    }
+}
