@@ -7,6 +7,8 @@ pub mod doctor;
 pub mod hardware;
 pub mod recording;
 #[cfg(feature = "cli")]
+pub mod saved_model;
+#[cfg(feature = "cli")]
 pub mod search;
 #[cfg(feature = "cli")]
 pub mod watcher;

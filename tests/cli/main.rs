@@ -14,6 +14,7 @@ mod formats;
 mod hardware;
 mod import;
 mod inheritance;
+mod layers;
 mod limits;
 mod lsp;
 mod manual;

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::options::Listing;
 use super::{Console, Outcome};
+use crate::system::saved_model;
 use crate::tensorflow::saved_model::SavedModel;
 use crate::tensorflow::saved_model::description::Description;
 
@@ -28,17 +29,17 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct Contents<'a> {
     path: &'a str,
     meta_graphs: Vec<Description<'a>>,
 }
 
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
-    let mut model = SavedModel::open(&arguments.path)?;
+    let mut model = saved_model::open(&arguments.path)?;
     if !arguments.tags.is_empty() {
         model = model.select(&arguments.tags)?;
     }
-    let report = Report {
+    let report = Contents {
         path: &model.path.to_string_lossy(),
         meta_graphs: model.meta_graphs.iter().map(Description::new).collect(),
     };
@@ -62,6 +63,6 @@ pub struct Against {
 impl Against {
     pub fn open(&self) -> Outcome<Option<Arc<SavedModel>>> {
         let Some(path) = &self.model else { return Ok(None) };
-        Ok(Some(Arc::new(SavedModel::open(path)?.select(&self.tags)?)))
+        Ok(Some(Arc::new(saved_model::open(path)?.select(&self.tags)?)))
     }
 }

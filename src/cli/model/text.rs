@@ -3,7 +3,7 @@
 use anstyle::Style;
 use comfy_table::{Table, presets};
 
-use super::Report;
+use super::Contents;
 use crate::base::diagnostic::words;
 use crate::tensorflow::saved_model::description::{Collection, Description, Saver, Signature};
 use crate::tensorflow::saved_model::escaped;
@@ -12,7 +12,7 @@ use crate::tensorflow::saved_model::tensor::{Layout, Tensor};
 
 const HEADING: Style = Style::new().bold();
 
-pub fn report(report: &Report<'_>) -> String {
+pub fn report(report: &Contents<'_>) -> String {
     let graphs: String = report.meta_graphs.iter().map(graph).collect();
     format!("{}\n{graphs}", escaped(report.path))
 }

@@ -13,12 +13,12 @@ use crate::base::diagnostic::suggest;
 /// Nobody mistypes a longer path of calls, and a chain of them takes quadratic space to spell.
 const LONGEST_PATH: usize = 512;
 
-type Body<'a> = FxHashMap<&'a str, &'a NodeDef>;
+type NodesByName<'a> = FxHashMap<&'a str, &'a NodeDef>;
 
 pub struct InlinedNames<'a> {
     meta: &'a MetaGraphDef,
     /// By function, with the graph itself under `None`.
-    bodies: FxHashMap<Option<&'a str>, Body<'a>>,
+    bodies: FxHashMap<Option<&'a str>, NodesByName<'a>>,
 }
 
 impl<'a> InlinedNames<'a> {
@@ -47,7 +47,7 @@ impl<'a> InlinedNames<'a> {
         false
     }
 
-    /// The node that `typed` lacks only a scope or a caller for, or else the one spelled most alike.
+    /// The node whose path ends in `/typed`, or else the one spelled most like it.
     pub fn nearest(&self, typed: &str) -> Option<String> {
         let scoped = format!("/{typed}");
         let distance = |name: &str| {

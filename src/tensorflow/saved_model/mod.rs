@@ -1,12 +1,9 @@
-//! Reads SavedModels without TensorFlow: what they offer, and where their nodes ask to run.
+//! SavedModels, without TensorFlow: what they offer, and where their nodes ask to run.
 
 pub mod description;
-mod foreign;
 pub mod graph;
 pub mod inlined;
-mod open;
 pub mod placement;
-mod stream;
 pub mod tensor;
 
 use std::collections::BTreeSet;
@@ -33,6 +30,10 @@ pub struct SavedModel {
 }
 
 impl SavedModel {
+    pub fn new(path: PathBuf, meta_graphs: Vec<MetaGraphDef>) -> Self {
+        Self { path, meta_graphs, placements: OnceLock::new() }
+    }
+
     /// The graph that [`Self::select`] left.
     pub fn graph(&self) -> &MetaGraphDef {
         &self.meta_graphs[0]
@@ -60,8 +61,7 @@ impl SavedModel {
             let help = format!("give `--tags` one of its tag sets: {}", words::list(sets, "or"));
             return Err(Diagnostic::error(Code::UnknownTags, message).help(help));
         };
-        let meta_graphs = vec![self.meta_graphs.swap_remove(index)];
-        Ok(Self { path: self.path, meta_graphs, placements: OnceLock::new() })
+        Ok(Self::new(self.path, vec![self.meta_graphs.swap_remove(index)]))
     }
 }
 

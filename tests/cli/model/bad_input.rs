@@ -55,11 +55,15 @@ fn a_file_cut_at_any_byte_says_so() {
     // Nothing shows a cut between two graphs: what is left is a whole model.
     for length in (2..whole.len()).filter(|&length| length != first_graph) {
         case.write("cut.pb", &whole[..length]);
-        let error = tfsession::internals::saved_model::SavedModel::open(&case.path("cut.pb"))
-            .err()
-            .unwrap();
+        let error = tfsession::internals::open_model(&case.path("cut.pb")).err().unwrap();
         assert!(error.message.contains("is cut off"), "{length}: {}", error.message);
     }
+}
+
+#[test]
+fn a_length_inside_a_whole_graph_that_runs_past_the_end_is_damage() {
+    let case = Case::empty().file("m.pb", b"\x08\x01\x12\x04\x12\x7f\0\0");
+    assert!(refusal(&case, "m.pb").contains("is damaged near byte 6"));
 }
 
 #[test]
@@ -92,7 +96,7 @@ proptest! {
         *at.get_mut(&mut bytes) = byte;
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("saved_model.pb"), bytes).unwrap();
-        match tfsession::internals::saved_model::SavedModel::open(folder.path()) {
+        match tfsession::internals::open_model(folder.path()) {
             Ok(model) => prop_assert!(Description::new(model.graph()).devices.len() <= model.placements().len()),
             Err(error) => prop_assert!(error.message.contains("saved_model.pb")),
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-pub struct Kind {
+pub struct Foreign {
     /// What follows the path in a message.
     pub is: &'static str,
     pub help: &'static str,
@@ -11,39 +11,39 @@ pub struct Kind {
 const EXPORT: &str = "load it in Keras and call `model.export(\"folder\")` to get a SavedModel";
 const SOURCE: &str = "name the SavedModel that it was made from";
 
-const KERAS: Kind = Kind { is: "is a Keras model (.keras), not a SavedModel", help: EXPORT };
-const HDF5: Kind = Kind { is: "is a Keras HDF5 (.h5) file, not a SavedModel", help: EXPORT };
-const LITE: Kind = Kind { is: "is a TensorFlow Lite model, not a SavedModel", help: SOURCE };
-const ONNX: Kind = Kind { is: "is an ONNX model, not a SavedModel", help: SOURCE };
-const TEXT_FORM: Kind = Kind {
+const KERAS: Foreign = Foreign { is: "is a Keras model (.keras), not a SavedModel", help: EXPORT };
+const HDF5: Foreign = Foreign { is: "is a Keras HDF5 (.h5) file, not a SavedModel", help: EXPORT };
+const LITE: Foreign = Foreign { is: "is a TensorFlow Lite model, not a SavedModel", help: SOURCE };
+const ONNX: Foreign = Foreign { is: "is an ONNX model, not a SavedModel", help: SOURCE };
+const TEXT_FORM: Foreign = Foreign {
     is: "is a model in text form (.pbtxt), and only the binary `saved_model.pb` is read",
     help: "save the model without `as_text=True`",
 };
-const CHUNKED: Kind = Kind {
+const CHUNKED: Foreign = Foreign {
     is: "is a model in chunks (.cpb), and only a whole `saved_model.pb` is read",
     help: "save the model without `experimental_image_format`",
 };
-const ARCHIVE: Kind = Kind {
+const ARCHIVE: Foreign = Foreign {
     is: "is an archive, not a SavedModel",
     help: "unpack it, and name the folder that holds `saved_model.pb`",
 };
-const POINTER: Kind =
-    Kind { is: "is a Git LFS pointer, not the model itself", help: "run `git lfs pull`" };
-const CHECKPOINT: Kind = Kind {
+const POINTER: Foreign =
+    Foreign { is: "is a Git LFS pointer, not the model itself", help: "run `git lfs pull`" };
+const CHECKPOINT: Foreign = Foreign {
     is: "is a checkpoint, which has weights but is not a SavedModel",
     help: "restore it and call `tf.saved_model.save`",
 };
-const BARE_GRAPH: Kind = Kind {
+const BARE_GRAPH: Foreign = Foreign {
     is: "is not a SavedModel; it may be a frozen graph or a checkpoint's `.meta` file",
     help: "import the graph in TensorFlow and save it as a SavedModel",
 };
-const TEXT: Kind = Kind {
+const TEXT: Foreign = Foreign {
     is: "is text, not a SavedModel",
     help: "name a model's folder, or the `saved_model.pb` in it",
 };
 
 /// What a file that is not a SavedModel is, going by its first bytes and its name.
-pub fn file(path: &Path, head: &[u8]) -> Option<Kind> {
+pub fn file(path: &Path, head: &[u8]) -> Option<Foreign> {
     let extension = path.extension().and_then(|extension| extension.to_str());
     let holds = |text: &[u8]| head.windows(text.len()).any(|window| window == text);
     let is_text = head.iter().all(|byte| byte.is_ascii_whitespace() || !byte.is_ascii_control());
@@ -66,12 +66,12 @@ pub fn file(path: &Path, head: &[u8]) -> Option<Kind> {
 }
 
 /// What a folder without a `saved_model.pb` is, going by the files in it.
-pub fn folder(path: &Path) -> Option<Kind> {
+pub fn folder(path: &Path) -> Option<Foreign> {
     let signs = [
         ("saved_model.pbtxt", TEXT_FORM),
         ("saved_model.cpb", CHUNKED),
         ("model.weights.h5", KERAS),
         ("checkpoint", CHECKPOINT),
     ];
-    signs.into_iter().find(|(file, _)| path.join(file).is_file()).map(|(_, kind)| kind)
+    signs.into_iter().find(|(file, _)| path.join(file).is_file()).map(|(_, foreign)| foreign)
 }
