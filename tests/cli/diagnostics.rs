@@ -140,6 +140,38 @@ fn a_faulty_machine_file() {
 }
 
 #[test]
+fn each_fault_of_a_machine_file_is_told_in_the_manuals_words() {
+    let gpu = "[cpu]\ncount = 4\n[[gpu]]\nname = 'a'\nmemory = '1GiB'\ncompute = 9\n";
+    for (machine, expected) in [
+        ("[cpu]\ncount = 'field'", "a count is a whole number"),
+        ("[cpu]\ncores = 2", "missing key `cpu.count`"),
+        ("[cpu]\ncount = 1\ncores = 2", "`cores` cannot be above `count`"),
+        ("[cpu]\ncount = 1\nfeatures = [1]", "`features` is a list of strings"),
+        ("[cpu]\ncount = 1\n[host]\nos = 'plan9'", "`os` is"),
+        ("[cpu]\ncount = 1\n[gpu]", "each GPU's header is `[[gpu]]`"),
+        ("[cpu]\ncount = “1”", "a curly quote"),
+        ("cpu = 4", "this must be a table"),
+        (&format!("{gpu}index = 0"), "has no key `index`"),
+        (&format!("{gpu}free = '2GiB'"), "`free` cannot be above `memory`"),
+        (&format!("{gpu}numa_node = -1"), "`numa_node` is a whole number"),
+        (&format!("{gpu}utilization = nan"), "`utilization` is from 0 to 1"),
+    ] {
+        let errors = profile("").file("m.toml", machine).on("m").show("--message-format json");
+        let [error] = &errors.diagnostics()[..] else { panic!("{machine}: {}", errors.stderr) };
+        assert!(error["message"].as_str().unwrap().contains(expected), "{machine}: {error}");
+    }
+}
+
+#[test]
+fn a_file_that_is_no_machine_file_is_named_but_not_quoted() {
+    for text in ["API_KEY=hunter2", "token = 'hunter2'", "[default]\nkey = 'hunter2'"] {
+        let run = profile("machines = ['secrets']").file("secrets", text).run("check");
+        assert!(run.stderr.contains("`secrets` is not a machine file"), "{}", run.stderr);
+        assert!(!run.stderr.contains("hunter2"), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn choosing_a_file_and_a_profile() {
     let two =
         case("[profile.base]\nabstract = true\n[profile.serve]\nextends = 'base'\n[profile.debug]");

@@ -1,9 +1,12 @@
 //! Machine files: what a process on another machine would see, written as TOML.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::IntoDeserializer;
 use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
 use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
 use crate::base::source::{FileId, Sources, Span};
@@ -11,7 +14,10 @@ use crate::base::units::{Bytes, Dimension};
 use crate::language::syntax;
 use crate::language::value::Data;
 use crate::machine::world::World;
-use crate::machine::{Capability, Fact, FactValue, Gpu, Machine, world};
+use crate::machine::{Attribute, Capability, Fact, FactValue, Gpu, Machine, world};
+
+const HOW_TO_WRITE: &str = "a machine file is plain TOML, with sizes in quotes; \
+    `tfsession devices --format toml` writes one";
 
 #[derive(Debug)]
 pub struct DescribedMachine {
@@ -47,212 +53,240 @@ pub fn load(
 ) -> Result<DescribedMachine, Vec<Diagnostic>> {
     let file = world::read_source(world, sources, path, named_at).map_err(|error| vec![error])?;
     let text = &sources[file].text;
-    let document = toml::from_str(text).map_err(|error| vec![unreadable(&error, text, file)])?;
-    let mut checker = Checker { file, errors: Vec::new() };
     // The name becomes a folder's, which `...toml` must not make `..`.
     let stem = path.file_stem().filter(|stem| *stem != "." && *stem != "..").or(path.file_name());
     let name = stem.unwrap_or_default().to_string_lossy().into_owned();
-    let machine = checker.machine(name, document);
-    if checker.errors.is_empty() { Ok(machine) } else { Err(checker.errors) }
+    let mut reader = Reader { file, uuids: HashSet::new(), errors: Vec::new() };
+    let machine = reader.machine(name, text);
+    match machine.filter(|_| reader.errors.is_empty()) {
+        Some(machine) => Ok(machine),
+        None if text.lines().any(opens_hardware) => {
+            reader.errors.sort_by_key(|error| error.span().map(|span| span.start));
+            Err(reader.errors)
+        }
+        // It may be any file of the user's, so none of it is quoted.
+        None => {
+            let message = format!("`{}` is not a machine file: it has no `[cpu]`", path.display());
+            let error = Diagnostic::error(Code::InvalidMachine, message).help(HOW_TO_WRITE);
+            Err(vec![named_at.into_iter().fold(error, |it, span| it.at(span, "asked for here"))])
+        }
+    }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Document {
-    #[serde(default)]
-    host: HostTable,
-    cpu: CpuTable,
-    #[serde(default)]
-    gpu: Vec<GpuTable>,
+fn opens_hardware(line: &str) -> bool {
+    let start = line.trim_start_matches(|c: char| !c.is_alphanumeric()).get(..3);
+    start.is_some_and(|start| ["cpu", "gpu"].contains(&&*start.to_lowercase()))
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
-struct HostTable {
-    name: Option<String>,
-    os: Option<Spanned<String>>,
-    cpus: Option<Spanned<i64>>,
-    memory: Option<Size>,
-}
+type Written<'a> = Spanned<DeValue<'a>>;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
-struct CpuTable {
-    count: Spanned<i64>,
-    cores: Option<Spanned<i64>>,
-    sockets: Option<Spanned<i64>>,
-    numa_nodes: Option<Spanned<i64>>,
-    arch: Option<String>,
-    model: Option<String>,
-    features: Option<Vec<String>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
-struct GpuTable {
-    name: String,
-    uuid: Option<Spanned<String>>,
-    pci: Option<String>,
-    memory: Size,
-    free: Option<Size>,
-    compute: Spanned<f64>,
-    utilization: Option<Spanned<f64>>,
-    numa_node: Option<u32>,
-}
-
-/// Any value, so that a bare number gets our message about units.
-type Size = Spanned<toml::Value>;
-
-struct Checker {
+/// A method that gives `None` has added an error.
+struct Reader {
     file: FileId,
+    uuids: HashSet<String>,
     errors: Vec<Diagnostic>,
 }
 
-impl Checker {
-    fn require<T>(&mut self, holds: bool, value: &Spanned<T>, message: &str) {
-        if !holds {
-            let span = Span::new(self.file, value.span());
-            self.errors
-                .push(Diagnostic::error(Code::InvalidMachine, message).at(span, "not possible"));
-        }
-    }
-
-    fn machine(&mut self, name: String, Document { host, cpu, gpu }: Document) -> DescribedMachine {
-        let count = self.count(&cpu.count);
-        let cores = cpu.cores.map_or(count, |written| {
-            let cores = self.count(&written);
-            self.require(cores <= count || count == 0, &written, "`cores` cannot be above `count`");
-            cores
-        });
-        let counts = [
-            (Fact::CpuCount, count),
-            (Fact::CpuCores, cores),
-            (Fact::CpuSockets, cpu.sockets.map_or(1, |sockets| self.count(&sockets))),
-            (Fact::CpuNumaNodes, cpu.numa_nodes.map_or(1, |nodes| self.count(&nodes))),
-            (Fact::HostCpus, host.cpus.map_or(count, |cpus| self.count(&cpus))),
-        ];
-        if let Some(os) = &host.os {
-            let known = ["linux", "macos", "windows"].contains(&os.get_ref().as_str());
-            self.require(known, os, r#"`os` is "linux", "macos" or "windows""#);
-        }
-        let optional = [
-            (Fact::CpuArch, cpu.arch.map(FactValue::Text)),
-            (Fact::CpuModel, cpu.model.map(FactValue::Text)),
-            (Fact::CpuFeatures, cpu.features.map(FactValue::Words)),
-            (Fact::HostName, host.name.map(FactValue::Text)),
-            (Fact::HostOs, host.os.map(|os| FactValue::Text(os.into_inner()))),
-            (Fact::HostMemory, host.memory.and_then(|size| self.size(&size)).map(FactValue::Size)),
-        ];
-        let counts = counts.into_iter().map(|(fact, count)| (fact, FactValue::Count(count)));
-        let optional = optional.into_iter().filter_map(|(fact, value)| Some((fact, value?)));
-
-        let mut uuids = std::collections::HashSet::new();
-        for uuid in gpu.iter().filter_map(|gpu| gpu.uuid.as_ref()) {
-            self.require(
-                uuids.insert(uuid.get_ref().to_lowercase()),
-                uuid,
-                "two GPUs have this UUID",
-            );
-        }
-        let gpus = gpu.into_iter().enumerate().map(|(index, gpu)| self.gpu(index, gpu)).collect();
-        DescribedMachine { name, facts: counts.chain(optional).collect(), gpus }
-    }
-
-    fn gpu(&mut self, index: usize, table: GpuTable) -> Gpu {
-        let memory = self.size(&table.memory);
-        let free = table.free.map_or(memory, |written| {
-            let free = self.size(&written);
-            self.require(
-                memory.is_none() || free <= memory,
-                &written,
-                "`free` cannot be above `memory`",
-            );
-            free
-        });
-        let tenths = (table.compute.get_ref() * 10.0).round();
-        let is_capability =
-            (10.0..1000.0).contains(&tenths) && tenths / 10.0 == *table.compute.get_ref();
-        self.require(is_capability, &table.compute, "`compute` is a capability such as 8.6");
-        let utilization = table.utilization.map_or(0.0, |share| {
-            self.require(
-                (0.0..=1.0).contains(share.get_ref()),
-                &share,
-                "`utilization` is from 0 to 1",
-            );
-            share.into_inner()
-        });
-        Gpu {
-            index,
-            name: table.name,
-            uuid: table.uuid.map(Spanned::into_inner),
-            pci: table.pci,
-            memory: memory.unwrap_or_default(),
-            free,
-            compute: Capability { major: tenths as u32 / 10, minor: tenths as u32 % 10 },
-            utilization: Some(utilization),
-            numa_node: table.numa_node,
-        }
-    }
-
-    fn count(&mut self, written: &Spanned<i64>) -> u64 {
-        self.require(*written.get_ref() > 0, written, "a count must be at least 1");
-        u64::try_from(*written.get_ref()).unwrap_or(0)
-    }
-
-    fn size(&mut self, written: &Size) -> Option<Bytes> {
-        let span = Span::new(self.file, written.span());
-        let literal = written.get_ref().as_str().and_then(|text| syntax::literal(text, span));
-        let size = match literal.map(|value| value.data) {
-            Some(Data::Amount(Dimension::Size, bytes)) => bytes.try_into().ok().map(Bytes),
-            _ => None,
+impl Reader {
+    fn machine(&mut self, name: String, text: &str) -> Option<DescribedMachine> {
+        let document = match DeTable::parse(text) {
+            Ok(table) => Spanned::new(table.span(), DeValue::Table(table.into_inner())),
+            Err(error) => {
+                let span = Span::new(self.file, error.span().unwrap_or(0..0));
+                let lookalike = syntax::lookalike(text, span);
+                self.errors.push(lookalike.unwrap_or_else(|| unreadable(error.message(), span)));
+                return None;
+            }
         };
-        self.require(
-            size.is_some(),
-            written,
-            r#"a size is a string with a unit, such as "24GiB" or "40326MiB""#,
-        );
-        size
+        let tables = self.table(&document, &["cpu", "host", "gpu"])?;
+        let mut facts = Vec::new();
+        for (group, table) in [("cpu", tables[0]), ("host", tables[1])] {
+            let (members, keys): (Vec<_>, Vec<_>) =
+                Fact::all().filter_map(|fact| Some((fact, fact.name_in(group)?))).unzip();
+            let values = table.map_or(Some(vec![None; keys.len()]), |it| self.table(it, &keys))?;
+            for (fact, written) in members.into_iter().zip(values) {
+                let cpus = facts.iter().find_map(|known| match known {
+                    (Fact::CpuCount, FactValue::Count(count)) => Some(*count),
+                    _ => None,
+                });
+                let value = match written {
+                    Some(written) => self.fact(fact, written, cpus),
+                    None if fact == Fact::CpuCount => {
+                        self.missing(table.unwrap_or(&document), fact.name())
+                    }
+                    None => default(fact, cpus),
+                };
+                facts.extend(value.map(|value| (fact, value)));
+            }
+        }
+        let gpus = match tables[2].map(|list| (list, list.get_ref().as_array())) {
+            Some((_, Some(gpus))) => &gpus[..],
+            Some((list, None)) => self.refuse(list, "each GPU's header is `[[gpu]]`")?,
+            None => &[],
+        };
+        let gpus = gpus.iter().enumerate().filter_map(|(index, table)| self.gpu(index, table));
+        Some(DescribedMachine { name, facts, gpus: gpus.collect() })
+    }
+
+    fn fact(&mut self, fact: Fact, written: &Written, cpus: Option<u64>) -> Option<FactValue> {
+        Some(match fact {
+            Fact::CpuCount | Fact::CpuSockets | Fact::CpuNumaNodes | Fact::HostCpus => {
+                FactValue::Count(self.count(written)?)
+            }
+            Fact::CpuCores => match self.count(written)? {
+                cores if cores <= cpus.unwrap_or(cores) => FactValue::Count(cores),
+                _ => self.refuse(written, "`cores` cannot be above `count`")?,
+            },
+            Fact::CpuArch | Fact::CpuModel | Fact::HostName => FactValue::Text(self.text(written)?),
+            Fact::CpuFeatures => {
+                FactValue::Words(self.value(written, "`features` is a list of strings", Some)?)
+            }
+            Fact::HostOs => {
+                let known =
+                    |os: String| ["linux", "macos", "windows"].contains(&&*os).then_some(os);
+                let rule = r#"`os` is "linux", "macos" or "windows""#;
+                FactValue::Text(self.value(written, rule, known)?)
+            }
+            Fact::HostMemory => FactValue::Size(self.size(written)?),
+        })
+    }
+
+    fn gpu(&mut self, index: usize, table: &Written) -> Option<Gpu> {
+        let attributes = || Attribute::all().filter(|&it| it != Attribute::Index);
+        let values = self.table(table, &Vec::from_iter(attributes().map(Attribute::name)))?;
+        let (mut name, mut uuid, mut pci, mut memory, mut free) = Default::default();
+        let (mut compute, mut utilization, mut numa_node) = (None, Some(0.0), None);
+        for (attribute, written) in attributes().zip(values) {
+            let Some(written) = written else {
+                if matches!(attribute, Attribute::Name | Attribute::Memory | Attribute::Compute) {
+                    self.missing::<()>(table, attribute.name());
+                }
+                continue;
+            };
+            match attribute {
+                Attribute::Index => unreachable!("a GPU's index is its position in the file"),
+                Attribute::Name => name = self.text(written),
+                Attribute::Uuid => uuid = self.uuid(written),
+                Attribute::Pci => pci = self.text(written),
+                Attribute::Memory => memory = self.size(written),
+                Attribute::Free => free = self.free(written, memory),
+                Attribute::Compute => {
+                    let rule = "`compute` is a capability such as 8.6";
+                    compute = self.value(written, rule, capability);
+                }
+                Attribute::Utilization => {
+                    let share = |share: f64| (0.0..=1.0).contains(&share).then_some(share);
+                    utilization = self.value(written, "`utilization` is from 0 to 1", share);
+                }
+                Attribute::NumaNode => {
+                    numa_node = self.value(written, "`numa_node` is a whole number from 0", Some);
+                }
+            }
+        }
+        let (name, memory, compute, free) = (name?, memory?, compute?, free.or(memory));
+        Some(Gpu { index, name, uuid, pci, memory, free, compute, utilization, numa_node })
+    }
+
+    /// The value of each of `keys`, in a table that has no others.
+    fn table<'a>(
+        &mut self,
+        written: &'a Written<'a>,
+        keys: &[&str],
+    ) -> Option<Vec<Option<&'a Written<'a>>>> {
+        let table = match written.get_ref() {
+            DeValue::Table(table) => table,
+            // A list of every value in order stands for the table.
+            DeValue::Array(values) if values.len() >= keys.len() => {
+                return Some(values.iter().map(Some).collect());
+            }
+            _ => return self.refuse(written, "this must be a table"),
+        };
+        let unknown = table.keys().filter(|key| !keys.contains(&&**key.get_ref()));
+        let Some(key) = unknown.min_by_key(|key| key.span().start) else {
+            return Some(keys.iter().map(|key| table.get(*key)).collect());
+        };
+        let (span, typed) = (Span::new(self.file, key.span()), key.get_ref());
+        let message = format!("a machine file has no key `{}` here", words::clipped(typed));
+        let error = Diagnostic::error(Code::UnknownKey, message).at(span, "unknown key");
+        self.errors.push(suggest::choose(error, span, typed, "keys here", keys.iter().copied()));
+        None
+    }
+
+    fn uuid(&mut self, written: &Written) -> Option<String> {
+        let uuid = self.text(written)?;
+        let is_new = self.uuids.insert(uuid.to_lowercase());
+        if is_new { Some(uuid) } else { self.refuse(written, "two GPUs have this UUID") }
+    }
+
+    fn free(&mut self, written: &Written, memory: Option<Bytes>) -> Option<Bytes> {
+        let free = self.size(written)?;
+        let fits = free <= memory.unwrap_or(free);
+        if fits { Some(free) } else { self.refuse(written, "`free` cannot be above `memory`") }
+    }
+
+    fn text(&mut self, written: &Written) -> Option<String> {
+        self.value(written, "this must be a string, in quotes", Some)
+    }
+
+    fn count(&mut self, written: &Written) -> Option<u64> {
+        let count: i64 = self.value(written, "a count is a whole number", Some)?;
+        if count > 0 {
+            Some(count as u64)
+        } else {
+            self.refuse(written, "a count must be at least 1")
+        }
+    }
+
+    fn size(&mut self, written: &Written) -> Option<Bytes> {
+        let span = Span::new(self.file, written.span());
+        let rule = r#"a size is a string with a unit, such as "24GiB" or "40326MiB""#;
+        self.value(written, rule, |text: String| match syntax::literal(&text, span)?.data {
+            Data::Amount(Dimension::Size, bytes) => bytes.try_into().ok().map(Bytes),
+            _ => None,
+        })
+    }
+
+    /// `rule` is the error for a value that is no `T`, or that `convert` refuses.
+    fn value<'a, T: Deserialize<'a>, U>(
+        &mut self,
+        written: &Written<'a>,
+        rule: &str,
+        convert: impl FnOnce(T) -> Option<U>,
+    ) -> Option<U> {
+        let value = T::deserialize(written.clone().into_deserializer()).ok();
+        value.and_then(convert).or_else(|| self.refuse(written, rule))
+    }
+
+    fn refuse<T>(&mut self, written: &Written, rule: &str) -> Option<T> {
+        let span = Span::new(self.file, written.span());
+        self.errors.push(Diagnostic::error(Code::InvalidMachine, rule).at(span, "not possible"));
+        None
+    }
+
+    fn missing<T>(&mut self, table: &Written, key: &str) -> Option<T> {
+        let span = Span::new(self.file, table.span());
+        self.errors.push(unreadable(&format!("missing key `{key}`"), span));
+        None
     }
 }
 
-/// serde's message, in the manual's words and with the nearest key.
-fn unreadable(error: &toml::de::Error, text: &str, file: FileId) -> Diagnostic {
-    let span = Span::new(file, error.span().unwrap_or(0..0));
-    let message = error.message();
-    if message.starts_with("unknown field") {
-        let typed = &text[span.range()];
-        let known: Vec<&str> = message
-            .rsplit_once(", expected")
-            .map_or("", |(_, rest)| rest)
-            .split('`')
-            .skip(1)
-            .step_by(2)
-            .collect();
-        let error = Diagnostic::error(
-            Code::UnknownKey,
-            format!("a machine file has no key `{}` here", words::clipped(typed)),
-        );
-        return suggest::choose(
-            error.at(span, "unknown key"),
-            span,
-            typed,
-            "keys here",
-            known.into_iter(),
-        );
+/// What a file that leaves a fact out means, on a machine with this `cpu.count`.
+fn default(fact: Fact, cpus: Option<u64>) -> Option<FactValue> {
+    match fact {
+        Fact::CpuCount | Fact::CpuCores | Fact::HostCpus => cpus.map(FactValue::Count),
+        Fact::CpuSockets | Fact::CpuNumaNodes => Some(FactValue::Count(1)),
+        Fact::CpuArch | Fact::CpuModel | Fact::CpuFeatures => None,
+        Fact::HostName | Fact::HostOs | Fact::HostMemory => None,
     }
-    if let Some(cause) = syntax::lookalike(text, span) {
-        return cause;
-    }
-    let message = message
-        .replace("field", "key")
-        .replace("i64", "a whole number")
-        .replace("u32", "a whole number")
-        .replace("f64", "a number")
-        .replace("invalid type: map, expected a sequence", "each GPU's header is `[[gpu]]`");
-    let error = Diagnostic::error(
-        Code::InvalidMachine,
-        format!("cannot read this machine file: {message}"),
-    )
-    .at(span, "here");
-    error.help("a machine file is plain TOML, with sizes in quotes; `tfsession devices --format toml` writes one")
+}
+
+fn capability(number: f64) -> Option<Capability> {
+    let tenths = (number * 10.0).round();
+    ((10.0..1000.0).contains(&tenths) && tenths / 10.0 == number)
+        .then_some(Capability { major: tenths as u32 / 10, minor: tenths as u32 % 10 })
+}
+
+fn unreadable(cause: &str, span: Span) -> Diagnostic {
+    let message = format!("cannot read this machine file: {cause}");
+    Diagnostic::error(Code::InvalidMachine, message).at(span, "here").help(HOW_TO_WRITE)
 }
