@@ -81,11 +81,17 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     )
 }
 
-/// Why a file could not be used, without an error number.
+/// Why a file could not be used: in our words for the common causes, and else in the system's.
 pub fn cause(error: &io::Error) -> String {
-    match error.kind() {
-        io::ErrorKind::NotFound => "there is no such file".to_owned(),
-        io::ErrorKind::IsADirectory => "it is a folder".to_owned(),
-        _ => error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase(),
-    }
+    let ours = match error.kind() {
+        _ if error.get_ref().is_some() => return error.to_string(),
+        io::ErrorKind::NotFound => "there is no such file",
+        io::ErrorKind::IsADirectory => "it is a folder",
+        io::ErrorKind::NotADirectory => "part of its path is not a folder",
+        io::ErrorKind::PermissionDenied => "permission denied",
+        io::ErrorKind::ReadOnlyFilesystem => "the file system is read-only",
+        io::ErrorKind::StorageFull => "the disk is full",
+        _ => return error.to_string(),
+    };
+    ours.to_owned()
 }

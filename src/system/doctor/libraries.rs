@@ -14,7 +14,7 @@ use crate::tensorflow::schema::Release;
 const FIRST_WITH_PIP_CUDA: Release = Release { major: 2, minor: 14 };
 const LAST_WITH_WINDOWS_CUDA: Release = Release { major: 2, minor: 10 };
 
-enum Place {
+enum Whereabouts {
     /// The system's loader finds it.
     Loads,
     /// In a folder that only Python's TensorFlow searches.
@@ -36,18 +36,20 @@ pub fn examine(toolkit: &Toolkit, release: Release, python: &Python) -> Vec<Find
     let mut others = library_path();
     let has_extra = release >= FIRST_WITH_PIP_CUDA;
     if has_extra { &mut searched } else { &mut others }.extend(python.pip_libraries());
-    others.extend(system_folders());
+    others.extend(toolkit_folders().chain(default_folders()));
 
     let (mut in_python, mut off_path) = (BTreeSet::new(), BTreeSet::new());
     let (mut broken, mut other_versions, mut missing) = (Vec::new(), Vec::new(), Vec::new());
     for name in toolkit.libraries() {
         match locate(&name, &searched, &others) {
-            Place::Loads => {}
-            Place::InPython(folder) => _ = in_python.insert(folder),
-            Place::OffPath(folder) => _ = off_path.insert(folder),
-            Place::Broken(reason) => broken.push(format!("{name} ({reason})")),
-            Place::OtherVersion(found) => other_versions.push(format!("{name} (found {found})")),
-            Place::Missing => missing.push(name),
+            Whereabouts::Loads => {}
+            Whereabouts::InPython(folder) => _ = in_python.insert(folder),
+            Whereabouts::OffPath(folder) => _ = off_path.insert(folder),
+            Whereabouts::Broken(reason) => broken.push(format!("{name} ({reason})")),
+            Whereabouts::OtherVersion(found) => {
+                other_versions.push(format!("{name} (found {found})"))
+            }
+            Whereabouts::Missing => missing.push(name),
         }
     }
 
@@ -84,32 +86,45 @@ pub fn examine(toolkit: &Toolkit, release: Release, python: &Python) -> Vec<Find
     }]
 }
 
-fn locate(name: &str, searched: &[PathBuf], others: &[PathBuf]) -> Place {
-    let Err(reason) = cuda::load(name.as_ref()) else { return Place::Loads };
+fn locate(name: &str, searched: &[PathBuf], others: &[PathBuf]) -> Whereabouts {
+    let Err(reason) = cuda::load(name.as_ref()) else { return Whereabouts::Loads };
     let holder = |folders: &[PathBuf]| folders.iter().find(|it| it.join(name).exists()).cloned();
     if let Some(folder) = holder(searched) {
-        return Place::InPython(folder);
+        return Whereabouts::InPython(folder);
     }
-    // The loader's message starts with a path if it found a file, or with a missing dependency.
-    if !reason.starts_with(name) {
-        return Place::Broken(reason);
+    if holder(&library_path()).or_else(|| holder(&default_folders())).is_some() || is_cached(name) {
+        return Whereabouts::Broken(reason);
     }
     if let Some(folder) = holder(others) {
-        return Place::OffPath(folder);
+        return Whereabouts::OffPath(folder);
     }
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').to_owned() + ".";
     let files = searched.iter().chain(others).flat_map(|folder| entries(folder));
     let mut names = files.filter_map(|file| Some(file.file_name()?.to_str()?.to_owned()));
-    names.find(|other| other.starts_with(&stem)).map_or(Place::Missing, Place::OtherVersion)
+    names
+        .find(|other| other.starts_with(&stem))
+        .map_or(Whereabouts::Missing, Whereabouts::OtherVersion)
 }
 
-/// Where NVIDIA's installers and the distributions put CUDA.
-fn system_folders() -> Vec<PathBuf> {
+/// Whether `ldconfig` has told the loader of such a file. Its cache holds paths as C strings.
+fn is_cached(name: &str) -> bool {
+    let cache = std::fs::read("/etc/ld.so.cache").unwrap_or_default();
+    let texts = cache.split(|&byte| byte == 0).filter_map(|text| str::from_utf8(text).ok());
+    texts.map(Path::new).any(|path| path.is_absolute() && path.ends_with(name) && path.exists())
+}
+
+/// Where the distributions put CUDA, and the loader looks unasked.
+fn default_folders() -> [PathBuf; 3] {
+    let debian = format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH);
+    [&debian, "/usr/lib64", "/usr/lib"].map(PathBuf::from)
+}
+
+/// Where NVIDIA's installers put CUDA.
+fn toolkit_folders() -> impl Iterator<Item = PathBuf> {
     let toolkits = glob::glob("/usr/local/cuda*").into_iter().flatten().flatten();
     let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(std::env::var_os);
     let toolkits = named.map(PathBuf::from).chain(toolkits).chain(["/opt/cuda".into()]);
-    let debian = Path::new("/usr/lib").join(format!("{}-linux-gnu", std::env::consts::ARCH));
-    toolkits.map(|toolkit| toolkit.join("lib64")).chain([debian, "/usr/lib64".into()]).collect()
+    toolkits.map(|toolkit| toolkit.join("lib64"))
 }
 
 fn add_to_path(folders: &BTreeSet<PathBuf>) -> String {
