@@ -12,7 +12,7 @@ use crate::machine::world::World;
 use crate::system::System;
 use crate::tensorflow::message::Message;
 use crate::tools::import;
-use crate::tools::import::{Form, Input};
+use crate::tools::import::{Input, InputForm};
 
 #[derive(clap::Args)]
 #[command(
@@ -24,8 +24,8 @@ pub struct Arguments {
     input: PathBuf,
 
     /// The input's form [default: told from its extension, or else its content]
-    #[arg(long, value_name = "FORM", value_parser = choice(&Form::TABLE))]
-    from: Option<Form>,
+    #[arg(long, value_name = "FORM", value_parser = choice(&InputForm::TABLE))]
+    from: Option<InputForm>,
 
     /// The input is a RunOptions, not a ConfigProto
     #[arg(long)]

@@ -5,19 +5,17 @@ use prost_reflect::DynamicMessage;
 use serde_json::Value;
 
 use super::text::{unknown_field, unreadable};
-use super::{Found, Outcome, Text, malformed};
+use super::{Attempt, Found, Text, malformed};
 use crate::base::diagnostic::{Diagnostic, words};
 use crate::tensorflow::message::{Form, Message, Place, decode};
 
-pub fn read(input: Text<'_>, message: Message) -> Outcome {
+pub fn read(input: Text<'_>, message: Message) -> Attempt {
     let value = serde_json::from_str(input.text).map_err(|error| vec![placed(input, &error)])?;
     if let Some((place, name)) = first_unknown(&value, message.place()) {
         let key = Value::from(name).to_string();
         let span =
             input.text.find(&key).map_or(input.content(), |at| input.span(at..at + key.len()));
-        let mut error = unknown_field(message, place, &name.to_snake_case(), span);
-        error.message = error.message.replace(&name.to_snake_case(), name);
-        return Err(vec![error]);
+        return Err(vec![unknown_field(message, place, &name.to_snake_case(), name, span)]);
     }
     let mut reader = serde_json::Deserializer::from_str(input.text);
     let parsed = DynamicMessage::deserialize(decode::descriptor(message.ty()), &mut reader)
@@ -49,9 +47,7 @@ fn placed(input: Text<'_>, error: &serde_json::Error) -> Diagnostic {
     let offset = earlier_lines.map(str::len).sum::<usize>() + error.column();
     let end = input.text.ceil_char_boundary(offset);
     let start = input.text.floor_char_boundary(end.saturating_sub(1));
-    let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    let error = malformed(format!("cannot read the JSON: {}", words::clipped(cause)))
+    let error = malformed(format!("cannot read the JSON: {}", words::clipped(&error.to_string())))
         .at(input.span(start..end), "here");
     match &input.text[start..end] {
         "'" => error.help("JSON has double quotes; for a Python dict, import `json.dumps` of it"),

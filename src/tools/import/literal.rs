@@ -1,6 +1,6 @@
 //! Numbers, characters and strings, as programming languages spell bytes.
 
-use super::tokens::{self, Kind, Token};
+use super::tokens::{self, Token, TokenKind};
 use super::{Text, malformed};
 use crate::base::diagnostic::Diagnostic;
 
@@ -46,9 +46,9 @@ pub fn byte(number: i128) -> Option<u8> {
 fn without_casts<'a>(input: Text<'_>, tokens: &'a [Token], parts: &mut Vec<&'a Token>) {
     for (index, token) in tokens.iter().enumerate() {
         match token.kind {
-            Kind::Group('(') => without_casts(input, &token.inside, parts),
-            Kind::Mark('.' | ':' | '<' | '>') if index > 0 => {}
-            Kind::Word if CASTS.contains(&input.at(token.span)) => {}
+            TokenKind::Group('(') => without_casts(input, &token.inside, parts),
+            TokenKind::Mark('.' | ':' | '<' | '>') if index > 0 => {}
+            TokenKind::Word if CASTS.contains(&input.at(token.span)) => {}
             _ => parts.push(token),
         }
     }
@@ -56,8 +56,8 @@ fn without_casts<'a>(input: Text<'_>, tokens: &'a [Token], parts: &mut Vec<&'a T
 
 fn constant(input: Text<'_>, token: &Token) -> Option<i128> {
     match token.kind {
-        Kind::Word => number(input.at(token.span)),
-        Kind::Quoted => match strings(input, std::slice::from_ref(token)).ok()?[..] {
+        TokenKind::Word => number(input.at(token.span)),
+        TokenKind::Quoted => match strings(input, std::slice::from_ref(token)).ok()?[..] {
             [character] => Some(character.into()),
             // Python's `list(map(hex, bytes))`
             ref text => number(str::from_utf8(text).ok().filter(|text| text.starts_with("0x"))?),
@@ -86,7 +86,7 @@ fn number(word: &str) -> Option<i128> {
 pub fn strings(input: Text<'_>, tokens: &[Token]) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::new();
     for token in tokens.iter().filter(|token| !token.is('+')) {
-        let body = unquoted(input.at(token.span)).filter(|_| token.kind == Kind::Quoted);
+        let body = unquoted(input.at(token.span)).filter(|_| token.kind == TokenKind::Quoted);
         bytes.extend(body.and_then(unescaped).ok_or_else(|| {
             malformed("this string has an escape that is not a byte")
                 .at(token.span, "cannot be read")

@@ -1,6 +1,6 @@
 //! Turns a config that was made elsewhere into a profile that compiles to the same message.
 //!
-//! Nothing is dropped on the way: what a profile cannot hold is an error, or a warning that names it.
+//! Nothing is dropped silently: an error or a warning names what a profile cannot hold.
 
 mod detect;
 mod json;
@@ -34,7 +34,7 @@ use crate::machine::{Machine, world};
 use crate::tensorflow::message::{Message, Node, binary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum InputForm {
     Binary,
     Text,
     Json,
@@ -42,7 +42,7 @@ pub enum Form {
     Bytes,
 }
 
-impl Form {
+impl InputForm {
     /// Each with its name and what it is.
     pub const TABLE: [(Self, &str, &str); 5] = [
         (Self::Binary, "binary", "A serialized message"),
@@ -61,7 +61,7 @@ impl Form {
     }
 }
 
-/// A file's contents, over a world that answers for everything else.
+/// The bytes to import. As a `World`, it has them at `path` and asks `world` for the rest.
 pub struct Input<'a> {
     pub path: &'a Path,
     pub bytes: &'a [u8],
@@ -76,12 +76,13 @@ pub struct Found {
     pub warnings: Vec<Diagnostic>,
 }
 
-type Outcome = Result<Found, Vec<Diagnostic>>;
+/// What came of reading the input in one way.
+type Attempt = Result<Found, Vec<Diagnostic>>;
 
 /// Reads `input` as a `message`. Without a `form`, its extension or its content decides.
 pub fn read(
     input: &Input<'_>,
-    form: Option<Form>,
+    form: Option<InputForm>,
     message: Message,
     sources: &mut Sources,
 ) -> Result<Found, Vec<Diagnostic>> {
@@ -90,8 +91,9 @@ pub fn read(
         return Err(vec![Diagnostic::error(Code::LimitExceeded, cause)]);
     }
     let as_text = Input { bytes: &tidy::tidied(input.bytes), ..*input };
-    let mut attempt =
-        |form| read_as(if form == Form::Binary { input } else { &as_text }, form, message, sources);
+    let mut attempt = |form| {
+        read_as(if form == InputForm::Binary { input } else { &as_text }, form, message, sources)
+    };
     let by_content = detect::by_content(as_text.bytes);
     let mut found = match form.or_else(|| detect::by_extension(input.path)) {
         Some(form) => attempt(form).map_err(|mut errors| {
@@ -118,24 +120,24 @@ pub fn read(
     Ok(found)
 }
 
-fn read_as(input: &Input<'_>, form: Form, message: Message, sources: &mut Sources) -> Outcome {
+fn read_as(input: &Input<'_>, form: InputForm, message: Message, sources: &mut Sources) -> Attempt {
     let reader = match form {
-        Form::Binary => return wire::read(input.bytes, message, |_| None),
-        Form::Text => text::read,
-        Form::Json => json::read,
-        Form::Base64 => pasted::read_base64,
-        Form::Bytes => pasted::read,
+        InputForm::Binary => return wire::read(input.bytes, message, |_| None),
+        InputForm::Text => text::read,
+        InputForm::Json => json::read,
+        InputForm::Base64 => pasted::read_base64,
+        InputForm::Bytes => pasted::read,
     };
     let file = world::read_source(input, sources, input.path, None).map_err(|error| vec![error])?;
     reader(Text { text: &sources[file].text, file }, message)
 }
 
-/// The one message that several readings of an input come to. If all fail, the first says why.
-fn settle(readings: impl Iterator<Item = (String, Outcome)>, help: &str) -> Outcome {
+/// The message on which all successful readings agree. If none succeeds, the first one's errors.
+fn settle(readings: impl Iterator<Item = (String, Attempt)>, help: &str) -> Attempt {
     let mut first_errors = None;
     let mut found = Vec::<(String, Found)>::new();
-    for (name, outcome) in readings {
-        match outcome {
+    for (name, attempt) in readings {
+        match attempt {
             Ok(new) if found.iter().any(|(_, old)| old.same_as(&new.tree)) => {}
             Ok(new) => found.push((name, new)),
             Err(errors) => first_errors = first_errors.or(Some(errors)),
@@ -158,7 +160,8 @@ impl Found {
         Self { message, tree, consumer: Consumer::default(), warnings: Vec::new() }
     }
 
-    /// The text form tells all values apart but NaNs, of which a profile has only one.
+    /// NaNs with different bits count as equal, since a profile can write only `nan`. Their text
+    /// is the same, and that of any other two values is not.
     fn same_as(&self, tree: &Node) -> bool {
         binary::encode(&self.tree) == binary::encode(tree)
             || crate::tensorflow::message::text::encode(&self.tree)

@@ -3,7 +3,7 @@
 //! `prost-reflect` reads the values. This gives its errors a place, bounds its recursion, and finds
 //! the way through TF Serving's messages, whose schema grows with every release.
 
-use super::tokens::{self, Dialect, Kind, Token};
+use super::tokens::{self, Dialect, Token, TokenKind};
 use super::{CURLY_QUOTES, STRAIGHTEN, Text, malformed};
 use crate::base::diagnostic::{Diagnostic, words};
 use crate::base::source::Span;
@@ -11,10 +11,10 @@ use crate::base::source::Span;
 pub struct Block<'a> {
     /// Without its braces.
     pub body: Span,
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<TextField<'a>>,
 }
 
-pub struct Entry<'a> {
+pub struct TextField<'a> {
     /// A field's name, or the type URL of an `Any`.
     pub name: &'a str,
     pub key: Span,
@@ -31,22 +31,22 @@ fn block<'a>(input: Text<'a>, body: Span, mut tokens: &[Token]) -> Result<Block<
     let mut entries = Vec::new();
     while let [key, rest @ ..] = tokens {
         let name = match key.kind {
-            Kind::Word => input.at(key.span),
-            Kind::Group('[') => input.at(key.body()).trim(),
+            TokenKind::Word => input.at(key.span),
+            TokenKind::Group('[') => input.at(key.body()).trim(),
             _ => return Err(unexpected(input, key, "a field's name")),
         };
         let rest = match rest {
             [colon, rest @ ..] if colon.is(':') => rest,
-            [next, ..] if !matches!(next.kind, Kind::Group(_)) => {
+            [next, ..] if !matches!(next.kind, TokenKind::Group(_)) => {
                 return Err(unexpected(input, next, "`:` or `{`"));
             }
             _ => rest,
         };
         let length = match rest.first() {
-            Some(first) if first.kind == Kind::Quoted => {
-                rest.iter().take_while(|token| token.kind == Kind::Quoted).count()
+            Some(first) if first.kind == TokenKind::Quoted => {
+                rest.iter().take_while(|token| token.kind == TokenKind::Quoted).count()
             }
-            Some(first) if matches!(first.kind, Kind::Mark(_)) => {
+            Some(first) if matches!(first.kind, TokenKind::Mark(_)) => {
                 return Err(unexpected(input, first, "a value"));
             }
             Some(first) if input.at(first.span) == "-" => rest.len().min(2),
@@ -57,9 +57,9 @@ fn block<'a>(input: Text<'a>, body: Span, mut tokens: &[Token]) -> Result<Block<
             }
         };
         let (value, rest) = rest.split_at(length);
-        let items = if value[0].kind == Kind::Group('[') { &value[0].inside } else { value };
-        let messages = items.iter().filter(|item| matches!(item.kind, Kind::Group('{' | '<')));
-        entries.push(Entry {
+        let items = if value[0].kind == TokenKind::Group('[') { &value[0].inside } else { value };
+        let messages = items.iter().filter(|item| matches!(item.kind, TokenKind::Group('{' | '<')));
+        entries.push(TextField {
             name,
             key: key.span,
             value: value[0].span.to(value[length - 1].span),
@@ -82,11 +82,11 @@ fn unexpected(input: Text<'_>, found: &Token, expected: &str) -> Diagnostic {
     ))
     .at(found.span, format!("expected {expected}"));
     match found.kind {
-        Kind::Mark(mark) if CURLY_QUOTES.contains(&mark) => error.help(STRAIGHTEN),
-        Kind::Mark('=') => error.help("write `name: value`, and `name { ... }` for a message"),
-        Kind::Mark('/') => error.help("its comments start with `#`"),
-        Kind::Mark('(') => error.help("for Python code, import what `print(config)` prints"),
-        Kind::Group('{') => error.help("the outermost message has no braces around it"),
+        TokenKind::Mark(mark) if CURLY_QUOTES.contains(&mark) => error.help(STRAIGHTEN),
+        TokenKind::Mark('=') => error.help("write `name: value`, and `name { ... }` for a message"),
+        TokenKind::Mark('/') => error.help("its comments start with `#`"),
+        TokenKind::Mark('(') => error.help("for Python code, import what `print(config)` prints"),
+        TokenKind::Group('{') => error.help("the outermost message has no braces around it"),
         _ => error,
     }
 }

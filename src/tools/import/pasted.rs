@@ -4,8 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 
 use super::search::{self, Literal, Shape};
-use super::tokens::{self, Dialect, Kind, Token};
-use super::{Outcome, Text, literal, malformed, settle, wire};
+use super::tokens::{self, Dialect, Token, TokenKind};
+use super::{Attempt, Text, literal, malformed, settle, wire};
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::source::Span;
 use crate::tensorflow::message::Message;
@@ -19,26 +19,23 @@ struct Reading {
     items: Vec<Span>,
 }
 
-pub fn read(input: Text<'_>, message: Message) -> Outcome {
+pub fn read(input: Text<'_>, message: Message) -> Attempt {
     let mut warnings = Vec::new();
     let readings = readings(input, message, &mut warnings).map_err(|error| vec![error])?;
-    let outcomes =
+    let attempts =
         readings.iter().map(|reading| (reading.name.to_owned(), reading.decode(message)));
-    let mut found = settle(outcomes, "write it as a list, such as `[0x10, 0x02]`")?;
+    let mut found = settle(attempts, "write it as a list, such as `[0x10, 0x02]`")?;
     found.warnings = warnings;
     Ok(found)
 }
 
-pub fn read_base64(input: Text<'_>, message: Message) -> Outcome {
+pub fn read_base64(input: Text<'_>, message: Message) -> Attempt {
     let span = input.content();
     let text = input.at(span);
-    let bytes =
-        base64(literal::unquoted(text).unwrap_or(text)).ok_or_else(|| {
-            let error = malformed("this is not base64").at(span, "cannot be decoded");
-            vec![error.help(
-                "base64 is letters, digits, `+` and `/` in groups of four, with `=` at the end",
-            )]
-        })?;
+    let bytes = base64(literal::unquoted(text).unwrap_or(text)).ok_or_else(|| {
+        let help = "base64 is letters, digits, `+` and `/` in groups of four, with `=` at the end";
+        vec![malformed("this is not base64").at(span, "cannot be decoded").help(help)]
+    })?;
     Reading::new("base64", bytes, span).decode(message)
 }
 
@@ -63,10 +60,10 @@ fn readings(
                     "the array is declared with {declared} bytes, and {} are written",
                     items.len()
                 );
-                warnings
-                    .push(Diagnostic::warning(Code::SuspectCode, message).at(at, "its length").help(
-                    "TensorFlow refuses zero padding, so this config may never have taken effect",
-                ));
+                let help = "TensorFlow refuses zero padding, \
+                    so this config may never have taken effect";
+                let warning = Diagnostic::warning(Code::SuspectCode, message);
+                warnings.push(warning.at(at, "its length").help(help));
             }
             Ok(vec![reading])
         }
@@ -149,15 +146,17 @@ fn list(input: Text<'_>, items: &[&[Token]], span: Span) -> Result<Reading, Diag
         reading.bytes.push(match literal::item(input, item).map(literal::byte) {
             Some(Some(byte)) => byte,
             Some(None) => {
-                return Err(refuse("does not fit in a byte")
-                    .help("a number above 127 takes several bytes, seven bits to each: 300 is `0xac, 0x02`"));
+                let help = "a number above 127 takes several bytes, seven bits to each: \
+                    300 is `0xac, 0x02`";
+                return Err(refuse("does not fit in a byte").help(help));
             }
-            None if item.len() > 1 && item.iter().all(|part| part.kind == Kind::Word) => {
+            None if item.len() > 1 && item.iter().all(|part| part.kind == TokenKind::Word) => {
                 return Err(refuse("is not one number").help("is a comma missing?"));
             }
             None => {
-                return Err(refuse("is not a whole number")
-                    .help("put a number in its place; the profile can then take it from a variable"));
+                let help =
+                    "put a number in its place; the profile can then take it from a variable";
+                return Err(refuse("is not a whole number").help(help));
             }
         });
         reading.items.push(at);
@@ -170,7 +169,7 @@ impl Reading {
         Self { name, bytes, span, items: Vec::new() }
     }
 
-    fn decode(&self, message: Message) -> Outcome {
+    fn decode(&self, message: Message) -> Attempt {
         wire::read(&self.bytes, message, |offset| {
             Some(*self.items.get(offset).unwrap_or(&self.span))
         })

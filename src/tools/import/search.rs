@@ -1,6 +1,6 @@
 //! Finds the byte literal in pasted code, whatever declaration, call or file is around it.
 
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use super::{CURLY_QUOTES, STRAIGHTEN, Text, literal, malformed};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
@@ -100,14 +100,14 @@ fn advice(text: &str) -> &'static str {
 fn is_about_bytes(input: Text<'_>, tokens: &[Token]) -> bool {
     let code = input.text.to_lowercase();
     let hints = ["byte", "char", "u8", "int8", "vec", "hex", "base64", "array"];
-    tokens.iter().all(|token| token.kind != Kind::Word)
+    tokens.iter().all(|token| token.kind != TokenKind::Word)
         || hints.iter().any(|hint| code.contains(hint))
 }
 
 struct Search<'t, 'a> {
     input: Text<'t>,
     found: Vec<Literal<'a>>,
-    /// What has been said of the next literal.
+    /// What the code so far declares about the next literal.
     named: Option<Message>,
     length: Option<(i128, Span)>,
     /// The first `config[3] = ...`, `+ more` or `.append(...)`.
@@ -119,12 +119,12 @@ impl<'a> Search<'_, 'a> {
         let mut previous = None;
         while let [token, rest @ ..] = tokens {
             tokens = match token.kind {
-                Kind::Quoted => self.add_strings(tokens),
-                Kind::Group('[') if self.is_size(previous, token, rest) => {
+                TokenKind::Quoted => self.add_strings(tokens),
+                TokenKind::Group('[') if self.is_size(previous, token, rest) => {
                     self.note_size(token, rest);
                     rest
                 }
-                Kind::Group(bracket) => {
+                TokenKind::Group(bracket) => {
                     match self.items(&token.inside, bracket) {
                         Some(items)
                             if !items.is_empty()
@@ -137,7 +137,7 @@ impl<'a> Search<'_, 'a> {
                     }
                     rest
                 }
-                Kind::Mark(';') => {
+                TokenKind::Mark(';') => {
                     self.length.take_if(|(length, _)| *length != 0);
                     rest
                 }
@@ -154,14 +154,15 @@ impl<'a> Search<'_, 'a> {
     fn items(&self, tokens: &'a [Token], bracket: char) -> Option<Vec<&'a [Token]>> {
         let is_byte = |item: &[Token]| literal::item(self.input, item).is_some();
         // Go prints `[50 2 32 1]`.
-        if tokens.iter().all(|token| token.kind == Kind::Word) && tokens.chunks(1).all(is_byte) {
+        if tokens.iter().all(|token| token.kind == TokenKind::Word) && tokens.chunks(1).all(is_byte)
+        {
             return Some(tokens.chunks(1).collect());
         }
         let mut items: Vec<_> = tokens.split(|token| token.is(',')).collect();
         items.pop_if(|last| last.is_empty());
         let is_list = match (bracket, &items[..]) {
             _ if tokens.iter().any(|token| token.is(';')) => false,
-            ('(', [[only]]) if only.kind == Kind::Quoted => false,
+            ('(', [[only]]) if only.kind == TokenKind::Quoted => false,
             ('(', items) => items.first().is_some_and(|first| is_byte(first)),
             (_, items) => items.iter().any(|item| is_byte(item)),
         };
@@ -172,20 +173,20 @@ impl<'a> Search<'_, 'a> {
     fn is_size(&self, previous: Option<&Token>, brackets: &Token, rest: &[Token]) -> bool {
         let touches = |before: &Token, after: &Token| before.span.end == after.span.start;
         let after_name =
-            previous.is_some_and(|name| name.kind == Kind::Word && touches(name, brackets));
+            previous.is_some_and(|name| name.kind == TokenKind::Word && touches(name, brackets));
         let before_more = rest.first().is_some_and(|next| {
             next.is('=')
-                || next.kind == Kind::Group('{')
-                || next.kind == Kind::Word && touches(brackets, next)
+                || next.kind == TokenKind::Group('{')
+                || next.kind == TokenKind::Word && touches(brackets, next)
         });
         (after_name || before_more) && !brackets.inside.iter().any(|token| token.is(','))
     }
 
     fn note_size(&mut self, brackets: &Token, rest: &[Token]) {
         match rest {
-            [equals, value, ..] if equals.is('=') && value.kind != Kind::Group('{') => {
+            [equals, value, ..] if equals.is('=') && value.kind != TokenKind::Group('{') => {
                 let is_index = !brackets.inside.is_empty()
-                    && value.kind != Kind::Quoted
+                    && value.kind != TokenKind::Quoted
                     && !brackets.inside.iter().any(|token| self.is_type_name(token));
                 self.edit = self.edit.or(is_index.then_some(brackets.span));
             }
@@ -223,7 +224,8 @@ impl<'a> Search<'_, 'a> {
 
     /// Adds the strings that `tokens` start with, and returns what follows them.
     fn add_strings(&mut self, tokens: &'a [Token]) -> &'a [Token] {
-        let joined = tokens.iter().take_while(|token| token.kind == Kind::Quoted || token.is('+'));
+        let joined =
+            tokens.iter().take_while(|token| token.kind == TokenKind::Quoted || token.is('+'));
         let (parts, rest) = tokens.split_at(joined.count());
         let last = &parts[parts.len() - 1];
         self.edit = self.edit.or(last.is('+').then_some(last.span));

@@ -1,7 +1,7 @@
 //! Finds the `ConfigProto` in TF Serving's platform file, and names what else the file sets.
 
-use super::outline::{Block, Entry};
-use super::{Found, Outcome, Text, literal, malformed, text, tokens, wire};
+use super::outline::{Block, TextField};
+use super::{Attempt, Found, Text, literal, malformed, text, tokens, wire};
 use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
 use crate::base::source::Span;
 use crate::compiler::emit::serving::{ADAPTER_TYPE, KEPT_ON};
@@ -23,7 +23,7 @@ const SETTINGS: [(u64, &str); 5] = [
 /// A setting that a profile has no place for.
 type Lost = (String, Span);
 
-pub fn read(input: Text<'_>, top: &Block<'_>, message: Message) -> Outcome {
+pub fn read(input: Text<'_>, top: &Block<'_>, message: Message) -> Attempt {
     if message == Message::Run {
         let error = malformed("a TF Serving platform file holds no `RunOptions`");
         return Err(vec![error.help("leave out `--run`")]);
@@ -71,7 +71,7 @@ fn adapter<'a>(
 }
 
 /// An `Any` written as `[type URL] { ... }`.
-fn expanded(input: Text<'_>, any: &Entry<'_>, lost: &mut Vec<Lost>) -> Outcome {
+fn expanded(input: Text<'_>, any: &TextField<'_>, lost: &mut Vec<Lost>) -> Attempt {
     let mut session_config = || {
         check_type(any.name, any.key)?;
         let adapter = only_block(any)?;
@@ -89,8 +89,8 @@ fn expanded(input: Text<'_>, any: &Entry<'_>, lost: &mut Vec<Lost>) -> Outcome {
     }
 }
 
-/// The server's own settings pass unread, but a slip that hides part of the config must not.
-fn check_setting(setting: &Entry<'_>) -> Result<(), Diagnostic> {
+/// The server's own settings are not checked, except for slips that would hide part of the config.
+fn check_setting(setting: &TextField<'_>) -> Result<(), Diagnostic> {
     let error = no_field(setting);
     if let Some(meant) = suggest::nearest(setting.name, ["session_config"]) {
         return Err(error.suggest(setting.key, meant));
@@ -104,7 +104,7 @@ fn check_setting(setting: &Entry<'_>) -> Result<(), Diagnostic> {
 }
 
 /// An `Any` written as `type_url` and the bytes of a `value`.
-fn packed(input: Text<'_>, any: &Block<'_>, lost: &mut Vec<Lost>) -> Outcome {
+fn packed(input: Text<'_>, any: &Block<'_>, lost: &mut Vec<Lost>) -> Attempt {
     let mut config = Vec::new();
     let mut unpack = || {
         allow_only(any, &["type_url", "value"]).map_err(|error| error.help(expansion()))?;
@@ -140,7 +140,8 @@ fn packed(input: Text<'_>, any: &Block<'_>, lost: &mut Vec<Lost>) -> Outcome {
 
 fn expansion() -> String {
     format!(
-        "write `[type.googleapis.com/{ADAPTER_TYPE}] {{ legacy_config {{ session_config {{ ... }} }} }}`"
+        "write `[type.googleapis.com/{ADAPTER_TYPE}] \
+         {{ legacy_config {{ session_config {{ ... }} }} }}`"
     )
 }
 
@@ -157,7 +158,8 @@ fn warning(lost: &[Lost]) -> Option<Diagnostic> {
     let names = words::list(lost.iter().map(|(name, _)| name), "or");
     let warning = Diagnostic::warning(Code::NotImported, format!("a profile cannot hold {names}"));
     let help = format!(
-        "`--format serving-platform` turns on {}; give the server the rest as flags, beside `--format text` and `serving-flags`",
+        "`--format serving-platform` turns on {}; give the server the rest as flags, \
+         beside `--format text` and `serving-flags`",
         words::names(KEPT_ON, "and")
     );
     let shown = lost.iter().take(20);
@@ -172,12 +174,12 @@ fn allow_only(block: &Block<'_>, names: &[&'static str]) -> Result<(), Diagnosti
     }
 }
 
-fn no_field(entry: &Entry<'_>) -> Diagnostic {
+fn no_field(entry: &TextField<'_>) -> Diagnostic {
     let message = format!("a platform file has no field `{}` here", words::clipped(entry.name));
     Diagnostic::error(Code::UnknownKey, message).at(entry.key, "unknown field")
 }
 
-fn entry<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a Entry<'a>>, Diagnostic> {
+fn entry<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a TextField<'a>>, Diagnostic> {
     let mut named = block.entries.iter().filter(|entry| entry.name == name);
     match (named.next(), named.next()) {
         (Some(first), Some(second)) => Err(text::set_twice(first, second)),
@@ -189,7 +191,7 @@ fn child<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a Block<'a>>, 
     entry(block, name)?.map(only_block).transpose()
 }
 
-fn only_block<'a>(entry: &'a Entry<'a>) -> Result<&'a Block<'a>, Diagnostic> {
+fn only_block<'a>(entry: &'a TextField<'a>) -> Result<&'a Block<'a>, Diagnostic> {
     match &entry.blocks[..] {
         [only] => Ok(only),
         _ => Err(malformed(format!("`{}` takes one message", words::clipped(entry.name)))

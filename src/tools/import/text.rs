@@ -2,8 +2,8 @@
 
 use prost_reflect::DynamicMessage;
 
-use super::outline::{self, Block, Entry};
-use super::{Found, Outcome, Text, malformed, other_message, serving};
+use super::outline::{self, Block, TextField};
+use super::{Attempt, Found, Text, malformed, other_message, serving};
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::source::Span;
 use crate::language::kinds::fill;
@@ -15,7 +15,7 @@ use crate::tensorflow::schema::{MessageType, Shape, Type};
 /// Past this many, more errors say nothing new.
 const MOST_ERRORS: usize = 50;
 
-pub fn read(input: Text<'_>, message: Message) -> Outcome {
+pub fn read(input: Text<'_>, message: Message) -> Attempt {
     let top = outline::read(input).map_err(|error| vec![error])?;
     if top.entries.iter().any(|entry| entry.name == "platform_configs") {
         serving::read(input, &top, message)
@@ -24,7 +24,7 @@ pub fn read(input: Text<'_>, message: Message) -> Outcome {
     }
 }
 
-pub fn read_block(input: Text<'_>, block: &Block<'_>, message: Message) -> Outcome {
+pub fn read_block(input: Text<'_>, block: &Block<'_>, message: Message) -> Attempt {
     let tree = parse(input, block.body, message.ty()).map_err(|whole| {
         let mut errors = Vec::new();
         find_faults(input, block, message, message.place(), &mut errors);
@@ -49,7 +49,7 @@ pub fn unreadable(cause: Unreadable) -> Diagnostic {
     Diagnostic::error(code, cause.to_string())
 }
 
-/// The parser stops at its first error and does not say where that is, so give it one entry at a time.
+/// The parser stops at its first error and gives no place, so it is given one entry at a time.
 fn find_faults(
     input: Text<'_>,
     block: &Block<'_>,
@@ -58,13 +58,13 @@ fn find_faults(
     errors: &mut Vec<Diagnostic>,
 ) {
     let Form::Message(ty) = place.form() else { return };
-    let mut seen = Vec::<&Entry<'_>>::new();
+    let mut seen = Vec::<&TextField<'_>>::new();
     for entry in &block.entries {
         if errors.len() >= MOST_ERRORS {
             return;
         }
         let Some(field) = ty.field(entry.name) else {
-            errors.push(unknown_field(message, place, entry.name, entry.key));
+            errors.push(unknown_field(message, place, entry.name, entry.name, entry.key));
             continue;
         };
         if field.shape == Shape::Single {
@@ -91,24 +91,30 @@ fn find_faults(
     }
 }
 
-pub fn set_twice(first: &Entry<'_>, second: &Entry<'_>) -> Diagnostic {
+pub fn set_twice(first: &TextField<'_>, second: &TextField<'_>) -> Diagnostic {
     malformed(format!("`{}` is set twice", second.name))
         .at(second.key, "set again here")
         .at(first.key, "first set here")
 }
 
-fn wrong_enum_name(input: Text<'_>, entry: &Entry<'_>, place: Place) -> Option<Diagnostic> {
+fn wrong_enum_name(input: Text<'_>, entry: &TextField<'_>, place: Place) -> Option<Diagnostic> {
     let name = input.at(entry.value);
     let is_name = name.starts_with(|first: char| first.is_ascii_alphabetic());
     let Form::Scalar(Type::Enum(_)) = place.form() else { return None };
     fill::scalar(place, &Data::EnumName(name.into()), entry.value).err().filter(|_| is_name)
 }
 
-/// The error for a name that the message at `place` lacks.
-pub fn unknown_field(message: Message, place: Place, name: &str, span: Span) -> Diagnostic {
+/// The error for a name that the message at `place` lacks. JSON has it `written` in another case.
+pub fn unknown_field(
+    message: Message,
+    place: Place,
+    name: &str,
+    written: &str,
+    span: Span,
+) -> Diagnostic {
     let mut error = locate::unknown_key(place, None, name, span, &[]);
     if let (Form::Message(ty), Code::UnknownKey) = (place.form(), error.code) {
-        error.message = format!("`{}` has no field `{}`", ty.name, words::clipped(name));
+        error.message = format!("`{}` has no field `{}`", ty.name, words::clipped(written));
     }
     match name {
         _ if place != message.place() => error,

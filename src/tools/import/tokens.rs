@@ -13,7 +13,7 @@ pub enum Dialect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     /// With its quotes, and any `b` before them.
     Quoted,
@@ -23,14 +23,14 @@ pub enum Kind {
 }
 
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Span,
     pub inside: Box<[Token]>,
 }
 
 impl Token {
     pub fn is(&self, mark: char) -> bool {
-        self.kind == Kind::Mark(mark)
+        self.kind == TokenKind::Mark(mark)
     }
 
     /// A group's text, without its brackets.
@@ -76,7 +76,7 @@ impl Reader<'_> {
                 }
                 self.at += 1;
                 inside = self.until(Some((here, closers.as_bytes()[which].into())), depth + 1)?;
-                Kind::Group(first)
+                TokenKind::Group(first)
             } else if closers.contains(first) {
                 self.at += 1;
                 return match opened {
@@ -114,7 +114,7 @@ impl Reader<'_> {
         }
     }
 
-    fn plain(&mut self, first: char) -> Result<Kind, Diagnostic> {
+    fn plain(&mut self, first: char) -> Result<TokenKind, Diagnostic> {
         let (before, rest) = self.input.text.split_at(self.at);
         let signs = if self.dialect == Dialect::TextFormat { "_.+-" } else { "_" };
         let after = rest.trim_start_matches(|c: char| c.is_alphanumeric() || signs.contains(c));
@@ -128,13 +128,13 @@ impl Reader<'_> {
             self.quoted(after)
         } else if word.is_empty() {
             self.at += first.len_utf8();
-            Ok(Kind::Mark(first))
+            Ok(TokenKind::Mark(first))
         } else {
-            Ok(Kind::Word)
+            Ok(TokenKind::Word)
         }
     }
 
-    fn quoted(&mut self, rest: &str) -> Result<Kind, Diagnostic> {
+    fn quoted(&mut self, rest: &str) -> Result<TokenKind, Diagnostic> {
         let mut bytes = rest.bytes().enumerate().skip(1);
         while let Some((index, byte)) = bytes.next() {
             match byte {
@@ -146,7 +146,7 @@ impl Reader<'_> {
                 b'\n' => break,
                 _ if byte == rest.as_bytes()[0] => {
                     self.at += index + 1;
-                    return Ok(Kind::Quoted);
+                    return Ok(TokenKind::Quoted);
                 }
                 _ => {}
             }

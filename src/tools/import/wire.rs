@@ -1,7 +1,7 @@
 //! Reads a serialized message, or says at which byte it goes wrong and what the likely cause is.
 
 use super::text::unreadable;
-use super::{Found, Outcome, TOO_DEEP, other_message};
+use super::{Attempt, Found, TOO_DEEP, other_message};
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::limits;
 use crate::base::source::Span;
@@ -14,7 +14,7 @@ const DELIMITED: u8 = 2;
 const FOUR_BYTES: u8 = 5;
 
 /// `place_of` gives the text in which the byte at an offset was written.
-pub fn read(bytes: &[u8], message: Message, place_of: impl Fn(usize) -> Option<Span>) -> Outcome {
+pub fn read(bytes: &[u8], message: Message, place_of: impl Fn(usize) -> Option<Span>) -> Attempt {
     let Err(fault) = Walk::default().message(bytes, 0, message.ty()) else {
         let tree =
             decode::from_bytes(message.ty(), bytes).map_err(|cause| vec![unreadable(cause)])?;
@@ -40,11 +40,14 @@ fn likely_cause(bytes: &[u8], message: Message, fault: &Fault) -> Option<(usize,
     let mut narrow = Walk { one_byte_numbers: true, ..Walk::default() };
     let help = if rest.iter().all(|&byte| byte == 0) && is_valid(valid, message) {
         format!(
-            "it ends in zero padding, from an array longer than its data or a string's NUL: keep only the first {}",
+            "it ends in zero padding, from an array longer than its data or a string's NUL: \
+             keep only the first {}",
             words::count(valid.len(), "byte")
         )
     } else if bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) {
-        "these bytes are text, which TensorFlow cannot parse as a serialized message: give the text itself to `--from text`".to_owned()
+        "these bytes are text, which TensorFlow cannot parse as a serialized message: \
+         give the text itself to `--from text`"
+            .to_owned()
     } else if bytes.starts_with(b"\xff\xfe") {
         "PowerShell's `>` has turned it into UTF-16 text: write it again without a redirection"
             .to_owned()
@@ -55,7 +58,8 @@ fn likely_cause(bytes: &[u8], message: Message, fault: &Fault) -> Option<(usize,
     {
         let number = bytes[offset];
         let help = format!(
-            "the number at offset {offset} is written as one byte, which holds only 0 to 127: {number} takes two, `{number:#04x}, 0x01`"
+            "the number at offset {offset} is written as one byte, which holds only 0 to 127: \
+             {number} takes two, `{number:#04x}, 0x01`"
         );
         return Some((offset, help));
     } else if let reversed = bytes.iter().rev().copied().collect::<Vec<_>>()

@@ -202,6 +202,7 @@ fn nothing_unknown_is_dropped() {
                 r#"{"gpuOptions": {"allowGrowh": true}}"#,
                 "`allowGrowh`: did you mean `allow_growth`",
             ),
+            (r#"{"A": 1}"#, "`ConfigProto` has no field `A`"),
             (r#"{"gpuOptions": {"allowGrowth": 1}}"#, "cannot read the JSON"),
         ],
     );

@@ -11,7 +11,7 @@ use prost::Message as _;
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor, Value};
 use tfsession::internals::driver::{MachineChoice, Project, Request};
 use tfsession::internals::emit::Format;
-use tfsession::internals::import::{Form, Input};
+use tfsession::internals::import::{Input, InputForm};
 use tfsession::internals::message::{Message, decode, locate};
 use tfsession::internals::source::Sources;
 use tfsession::internals::{System, import};
@@ -122,7 +122,12 @@ fn machine() -> MachineChoice {
 }
 
 /// The profile that a file imports to, or nothing if it is refused.
-fn try_import(name: &str, bytes: &[u8], form: Option<Form>, message: Message) -> Option<String> {
+fn try_import(
+    name: &str,
+    bytes: &[u8],
+    form: Option<InputForm>,
+    message: Message,
+) -> Option<String> {
     let world = System::default();
     let input = Input { path: Path::new(name), bytes, world: &world };
     let found = import::read(&input, form, message, &mut Sources::default());
@@ -202,7 +207,8 @@ fn damaged_input_is_imported_or_refused_but_never_panics() {
         let pieces = ["", "\\", "\"", "'", "(", "}", "[", ",", ":", "-", "é", "\u{a0}", "0x", "/*"];
         let end = generator.pick(select(vec![at, at + 1, file.len()]));
         damaged.splice(at..end, generator.pick(select(pieces.to_vec())).bytes());
-        let form = generator.pick(prop::option::of(select(Form::TABLE.map(|row| row.0).to_vec())));
+        let form =
+            generator.pick(prop::option::of(select(InputForm::TABLE.map(|row| row.0).to_vec())));
         refused += usize::from(try_import("damaged", &damaged, form, Message::Config).is_none());
     }
     assert!((1..2_000).contains(&refused));
