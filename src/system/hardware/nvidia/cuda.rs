@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::ffi::{CStr, c_char, c_int, c_uint};
 
-use libloading::{Library, Symbol};
+use libloading::Library;
 
 use super::pci_address;
 use crate::base::units::Bytes;
@@ -65,104 +65,128 @@ pub fn load(name: &std::ffi::OsStr) -> Result<&'static Library, String> {
     }
 }
 
-/// Calls a driver function, given the argument types that `cuda.h` declares for it.
-macro_rules! call {
-    ($cuda:expr, $name:expr, $($argument:expr => $type:ty),*) => {
-        $cuda.function::<unsafe extern "system" fn($($type),*) -> Status>($name)
-            // SAFETY: each pointer is to a local of the type and size that the function writes.
-            .map(|function| unsafe { function($($argument),*) })
+/// Makes each declaration a method of [`Cuda`], which is the only way to reach the function.
+macro_rules! driver_functions {
+    ($(fn $name:ident($($argument:ident: $type:ty),*);)*) => {
+        #[allow(non_snake_case, reason = "the names are CUDA's")]
+        impl Cuda {
+            $(fn $name(&self, $($argument: $type),*) -> Result<(), Refusal> {
+                let name = stringify!($name);
+                type Function = unsafe extern "system" fn($($type),*) -> Status;
+                // SAFETY: this is the function's type in `cuda.h`, with each pointer as a
+                // reference to all that the function writes.
+                let status = unsafe {
+                    let function = self.0.get::<Function>(name);
+                    function.map_err(|_| Refusal::Missing(name))?($($argument),*)
+                };
+                if status == SUCCESS { Ok(()) } else { Err(Refusal::Failed(name, status)) }
+            })*
+        }
     };
 }
 
-/// As `call`, where anything but success is an error.
-macro_rules! ask {
-    ($cuda:expr, $name:expr, $($arguments:tt)*) => {
-        call!($cuda, $name, $($arguments)*).and_then(|status| $cuda.check($name, status))
-    };
+driver_functions! {
+    fn cuInit(flags: c_uint);
+    fn cuDriverGetVersion(version: &mut c_int);
+    fn cuDeviceGetCount(count: &mut c_int);
+    fn cuDeviceGet(device: &mut Handle, ordinal: c_int);
+    fn cuDeviceTotalMem_v2(bytes: &mut usize, device: Handle);
+    fn cuDeviceGetAttribute(value: &mut c_int, attribute: c_int, device: Handle);
+    fn cuDeviceGetName(name: &mut TextBuffer, length: TextLength, device: Handle);
+    fn cuDeviceGetPCIBusId(address: &mut TextBuffer, length: TextLength, device: Handle);
+    fn cuDeviceGetUuid(uuid: &mut [u8; 16], device: Handle);
+    fn cuDeviceGetUuid_v2(uuid: &mut [u8; 16], device: Handle);
+    fn cuGetErrorString(status: Status, text: &mut *const c_char);
+}
+
+type TextBuffer = [u8; TextLength::Most as usize + 1];
+
+/// An `int` with one value, so that no call can claim a longer buffer than it has.
+#[repr(i32)]
+enum TextLength {
+    Most = 255,
+}
+
+/// With the function's name.
+enum Refusal {
+    Missing(&'static str),
+    Failed(&'static str, Status),
 }
 
 pub fn read() -> Result<Answer, String> {
-    let cuda = match load(LIBRARY.as_ref()) {
-        Ok(library) => Cuda(library),
-        Err(reason) => return Ok(Answer::NoLibrary(reason)),
-    };
-    let mut count = 0;
-    match call!(cuda, "cuInit", 0 => c_uint)? {
-        STUB_LIBRARY => {
-            return Ok(Answer::NoLibrary(format!("{LIBRARY} is the CUDA toolkit's stub")));
-        }
-        NO_DEVICE | INVALID_DEVICE => {}
-        status => {
-            cuda.check("cuInit", status)?;
-            ask!(cuda, "cuDeviceGetCount", &raw mut count => *mut c_int)?;
-        }
+    match load(LIBRARY.as_ref()).map(Cuda) {
+        Ok(cuda) => cuda.answer().map_err(|refusal| cuda.explain(refusal)),
+        Err(reason) => Ok(Answer::NoLibrary(reason)),
     }
-    let mut version = 0;
-    ask!(cuda, "cuDriverGetVersion", &raw mut version => *mut c_int)?;
-    let version = (version as u32 / 1000, version as u32 % 1000 / 10);
-    let devices = (0..count).map(|ordinal| cuda.device(ordinal)).collect::<Result<_, _>>()?;
-    Ok(Answer::Devices { version, devices })
 }
 
 struct Cuda(&'static Library);
 
 impl Cuda {
-    fn device(&self, ordinal: c_int) -> Result<Device, String> {
+    fn answer(&self) -> Result<Answer, Refusal> {
+        let (mut count, mut version) = (0, 0);
+        match self.cuInit(0) {
+            Ok(()) => self.cuDeviceGetCount(&mut count)?,
+            Err(Refusal::Failed(_, NO_DEVICE | INVALID_DEVICE)) => {}
+            Err(Refusal::Failed(_, STUB_LIBRARY)) => {
+                return Ok(Answer::NoLibrary(format!("{LIBRARY} is the CUDA toolkit's stub")));
+            }
+            Err(refusal) => return Err(refusal),
+        }
+        self.cuDriverGetVersion(&mut version)?;
+        let version = (version as u32 / 1000, version as u32 % 1000 / 10);
+        let devices = (0..count).map(|ordinal| self.device(ordinal)).collect::<Result<_, _>>()?;
+        Ok(Answer::Devices { version, devices })
+    }
+
+    fn device(&self, ordinal: c_int) -> Result<Device, Refusal> {
         let (mut device, mut memory) = (0, 0);
-        ask!(self, "cuDeviceGet", &raw mut device => *mut Handle, ordinal => c_int)?;
-        ask!(self, "cuDeviceTotalMem_v2", &raw mut memory => *mut usize, device => Handle)?;
-        let own_uuid = self.uuid("cuDeviceGetUuid_v2", device);
+        self.cuDeviceGet(&mut device, ordinal)?;
+        self.cuDeviceTotalMem_v2(&mut memory, device)?;
+        let attribute = |attribute| {
+            let mut value = 0;
+            self.cuDeviceGetAttribute(&mut value, attribute, device).map(|()| value as u32)
+        };
+        let own_uuid = uuid(|bytes| self.cuDeviceGetUuid_v2(bytes, device));
+        let pci = text(|buffer| self.cuDeviceGetPCIBusId(buffer, TextLength::Most, device));
         Ok(Device {
-            name: self.text("cuDeviceGetName", device)?,
+            name: text(|buffer| self.cuDeviceGetName(buffer, TextLength::Most, device))?,
             uuid_is_own: own_uuid.is_some(),
-            uuid: own_uuid.or_else(|| self.uuid("cuDeviceGetUuid", device)),
-            pci: self.text("cuDeviceGetPCIBusId", device).ok().and_then(|it| pci_address(&it)),
+            uuid: own_uuid.or_else(|| uuid(|bytes| self.cuDeviceGetUuid(bytes, device))),
+            pci: pci.ok().and_then(|it| pci_address(&it)),
             memory: Bytes(memory as u64),
             compute: Capability {
-                major: self.attribute(COMPUTE_CAPABILITY_MAJOR, device)?,
-                minor: self.attribute(COMPUTE_CAPABILITY_MINOR, device)?,
+                major: attribute(COMPUTE_CAPABILITY_MAJOR)?,
+                minor: attribute(COMPUTE_CAPABILITY_MINOR)?,
             },
-            multiprocessors: self.attribute(MULTIPROCESSOR_COUNT, device)?,
+            multiprocessors: attribute(MULTIPROCESSOR_COUNT)?,
         })
     }
 
-    fn uuid(&self, function: &str, device: Handle) -> Option<String> {
-        let mut bytes = [0; 16];
-        ask!(self, function, &raw mut bytes => *mut [u8; 16], device => Handle).ok()?;
-        let groups = [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex::encode(&bytes[group]));
-        Some(groups.join("-"))
-    }
-
-    fn attribute(&self, attribute: c_int, device: Handle) -> Result<u32, String> {
-        let mut value = 0;
-        ask!(self, "cuDeviceGetAttribute",
-            &raw mut value => *mut c_int, attribute => c_int, device => Handle)?;
-        Ok(value as u32)
-    }
-
-    fn text(&self, function: &str, device: Handle) -> Result<String, String> {
-        let mut buffer = [0_u8; 256];
-        ask!(self, function, buffer.as_mut_ptr() => *mut u8, 255 => c_int, device => Handle)?;
-        Ok(CStr::from_bytes_until_nul(&buffer).unwrap_or_default().to_string_lossy().into_owned())
-    }
-
-    fn function<T>(&self, name: &str) -> Result<Symbol<'static, T>, String> {
-        // SAFETY: `call` is the only caller, and gives the function's own type.
-        unsafe { self.0.get(name) }.map_err(|_| format!("{LIBRARY} has no `{name}`"))
-    }
-
-    fn check(&self, function: &str, status: Status) -> Result<(), String> {
-        if status == SUCCESS {
-            return Ok(());
-        }
+    fn explain(&self, refusal: Refusal) -> String {
+        let (function, status) = match refusal {
+            Refusal::Missing(function) => return format!("{LIBRARY} has no `{function}`"),
+            Refusal::Failed(function, status) => (function, status),
+        };
         let mut text = std::ptr::null();
-        let _ =
-            call!(self, "cuGetErrorString", status => Status, &raw mut text => *mut *const c_char);
+        let _ = self.cuGetErrorString(status, &mut text);
         let reason = match text.is_null() {
             true => "unknown error".into(),
             // SAFETY: the driver gave one of its static strings.
             false => unsafe { CStr::from_ptr(text) }.to_string_lossy(),
         };
-        Err(format!("CUDA's `{function}` failed with error {status}: {reason}"))
+        format!("CUDA's `{function}` failed with error {status}: {reason}")
     }
+}
+
+fn uuid(fill: impl FnOnce(&mut [u8; 16]) -> Result<(), Refusal>) -> Option<String> {
+    let mut bytes = [0; 16];
+    fill(&mut bytes).ok()?;
+    Some([0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex::encode(&bytes[group])).join("-"))
+}
+
+fn text(fill: impl FnOnce(&mut TextBuffer) -> Result<(), Refusal>) -> Result<String, Refusal> {
+    let mut buffer = [0; _];
+    fill(&mut buffer)?;
+    Ok(CStr::from_bytes_until_nul(&buffer).unwrap_or_default().to_string_lossy().into_owned())
 }
