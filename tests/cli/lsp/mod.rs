@@ -208,6 +208,45 @@ fn symbols_and_formatting() {
 }
 
 #[test]
+fn the_server_answers_after_any_header() {
+    let body = r#"{"jsonrpc":"2.0","id":7,"method":"no/such"}"#;
+    let endless = "x".repeat(4 << 20);
+    // What comes before a good message, and how many refusals it earns.
+    let starts: [(&[u8], usize); 9] = [
+        (b"Content-Length: 99999999999999\r\n\r\n", 1),
+        (b"Content-Length: 99999999999999999999999\r\n\r\n{}", 1),
+        (b"Content-Length: -1\r\n\r\n{}", 1),
+        (b"Content-Type: text\r\n\r\n{\"id\": 1}", 1),
+        (b"X-Content-Length: 5\r\n\r\n", 1),
+        (b"Content-Length: 2\r\n\r\n\xff\xfe", 1),
+        (b"\xff\xfe: \xc3\r\n", 0),
+        (b"\r\n\n", 0),
+        (endless.as_bytes(), 0),
+    ];
+    for (start, refusals) in starts {
+        for name in ["Content-Length: ", "content-LENGTH:"] {
+            let good = format!("{name}{}\r\nContent-Type: any\r\n\r\n{body}", body.len());
+            let run = Case::empty().stdin([start, good.as_bytes()].concat()).run("lsp");
+            let counts = ["-32700", r#""id":7"#].map(|text| run.stdout.matches(text).count());
+            assert_eq!(counts, [refusals, 1], "{}", start[..start.len().min(50)].escape_ascii());
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_endless_header_line_is_not_kept() {
+    use std::io::Write;
+    let mut client = Client::start(Case::empty());
+    let megabyte = vec![b'x'; 1 << 20];
+    (0..128).for_each(|_| client.child.stdin.as_mut().unwrap().write_all(&megabyte).unwrap());
+    assert_eq!(client.request("no/such", json!({}))["error"]["code"], -32601);
+    let status = std::fs::read_to_string(format!("/proc/{}/status", client.child.id())).unwrap();
+    let peak = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
+    assert!(peak.parse::<u32>().unwrap() < 64 << 10, "{peak} KiB");
+}
+
+#[test]
 fn malformed_requests_get_errors_and_the_server_lives_on() {
     let mut client = Client::start(Case::empty());
     client.send("{ not json");
