@@ -44,7 +44,8 @@ pub fn run(Arguments { paths, check }: Arguments, console: &Console) -> Outcome 
         };
         let result = formatted(bytes, path, &mut sources).and_then(|text| {
             if text.after != text.before && !check && !from_stdin {
-                atomic::write(path, text.after.as_bytes()).map_err(|error| vec![error])?;
+                atomic::write(path, text.after.as_bytes(), atomic::Access::Shared)
+                    .map_err(|error| vec![error])?;
             }
             Ok(text)
         });

@@ -58,6 +58,8 @@ pub struct Target<'a> {
     source: &'a Path,
     machine: &'a dyn Machine,
     pub folder: PathBuf,
+    /// The output folder: `folder`, or the one above a machine's.
+    pub base: PathBuf,
     /// `None` where the profile has errors, so that its last outputs stay.
     pub rendered: Option<&'a Rendered>,
 }
@@ -132,6 +134,7 @@ impl<'a> Plan<'a> {
                     source,
                     machine: &*result.machine,
                     folder,
+                    base: base.clone(),
                     rendered: result.product.as_ref(),
                 };
                 // A profile with errors still claims its paths, and macOS and Windows ignore case.
@@ -233,7 +236,14 @@ impl Target<'_> {
         let mut staged = Vec::new();
         for file in self.files() {
             let path = self.folder.join(&file.name);
-            staged.extend(atomic::stage(&path, &file.bytes)?.map(|ready| (path, ready)));
+            let relative = path.strip_prefix(&self.base).expect("it was joined to the base");
+            let access = if file.format == Format::Env {
+                atomic::Access::Private
+            } else {
+                atomic::Access::Shared
+            };
+            let ready = atomic::stage(&self.base, relative, &file.bytes, access)?;
+            staged.extend(ready.map(|ready| (path, ready)));
         }
         staged.into_iter().map(|(path, ready)| ready.commit().map(|()| path)).collect()
     }

@@ -70,5 +70,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         )
         .into());
     }
-    Ok(atomic::write(&output, bytes).map(drop)?)
+    let access =
+        if format == Format::Env { atomic::Access::Private } else { atomic::Access::Shared };
+    Ok(atomic::write(&output, bytes, access).map(drop)?)
 }

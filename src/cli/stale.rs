@@ -1,7 +1,6 @@
 //! `build --check`: whether the files on disk are what `build` would write.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::outputs::{File, Plan, Target};
@@ -10,7 +9,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Sources;
 use crate::compiler::emit::Format;
 use crate::machine::world;
-use crate::system::System;
+use crate::system::{System, atomic};
 use crate::tensorflow::message::difference::Difference;
 use crate::tensorflow::message::{Message, difference};
 use crate::tools::import;
@@ -23,7 +22,7 @@ pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
             target
                 .files()
                 .iter()
-                .filter_map(|file| outdated(&target.folder.join(&file.name), file)),
+                .filter_map(|file| outdated(&target.base, &target.folder.join(&file.name), file)),
         );
     }
     // With `-p` or with errors, what seems to belong to no profile may belong to one not compiled.
@@ -41,12 +40,12 @@ pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
     compiled.and(fresh).inspect(|()| console.note("every output is up to date"))
 }
 
-fn outdated(path: &Path, file: &File) -> Option<Diagnostic> {
+fn outdated(base: &Path, path: &Path, file: &File) -> Option<Diagnostic> {
     let stale = |problem: &str| {
         Diagnostic::error(Code::StaleOutput, format!("`{}` {problem}", path.display()))
     };
     let rebuild = "run `tfsession build` without `--check`";
-    match fs::read(path) {
+    match atomic::read_output(base, path.strip_prefix(base).expect("it was joined to the base")) {
         Ok(old) if old == file.bytes => None,
         Ok(old) => Some(
             stale("is out of date").help(format!("{}\n{rebuild}", what_differs(path, &old, file))),

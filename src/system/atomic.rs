@@ -2,97 +2,81 @@
 //!
 //! That matters more than usual here: an empty or cut-off file is a valid config.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
+use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempPath;
 
+use super::interrupt::Postponed;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::machine::world;
+
+/// Above the limit on sources, since a format can spell each byte in several.
+const MOST_READ_BYTES: u64 = 256 << 20;
+
+/// Who may read a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Whoever could read the file that it replaces, or else as the umask says.
+    Shared,
+    /// Only its owner. On Windows the folder's permissions decide.
+    Private,
+}
 
 /// New contents, whole on disk beside their destination. Dropping this removes them.
 pub struct Staged {
     temporary: TempPath,
     destination: PathBuf,
+    /// Last, so that it is dropped after the file is gone.
+    _interrupts: Postponed,
 }
 
-/// Replaces a file unless it already holds these bytes. Returns whether it did.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<bool, Diagnostic> {
-    // A device or a pipe, such as /dev/stdout, must be written to rather than replaced.
-    if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return fs::write(path, bytes).map(|()| true).map_err(|error| unwritable(path, &error));
-    }
-    stage(path, bytes)?.map_or(Ok(false), |staged| staged.commit().map(|()| true))
+/// Prepares an output in `folder`, which no link below it may lead out of.
+/// `None` where the file is already as it should be.
+pub fn stage(
+    folder: &Path,
+    relative: &Path,
+    bytes: &[u8],
+    access: Access,
+) -> Result<Option<Staged>, Diagnostic> {
+    Destination::inside(folder, relative)
+        .and_then(|destination| destination.stage(bytes, access))
+        .map_err(|error| unwritable(&folder.join(relative), &error))
+}
+
+/// The file that [`stage`] would replace.
+pub fn read_output(folder: &Path, relative: &Path) -> io::Result<Vec<u8>> {
+    Destination::inside(folder, relative)?.read()
+}
+
+/// Replaces a file that the user named, wherever a link there leads. Returns whether it changed.
+pub fn write(path: &Path, bytes: &[u8], access: Access) -> Result<bool, Diagnostic> {
+    let staged = stage_named(path, bytes, access)?;
+    staged.map_or(Ok(false), |staged| staged.commit().map(|()| true))
 }
 
 /// Makes a new file, and fails rather than replace one.
 pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let exists = || {
-        Diagnostic::error(
-            Code::OutputConflict,
-            format!("`{}` exists already, so it was left alone", path.display()),
-        )
+        let message = format!("`{}` exists already, so it was left alone", path.display());
+        Diagnostic::error(Code::OutputConflict, message)
     };
-    let staged = stage(path, bytes)?.ok_or_else(exists)?;
+    let staged = stage_named(path, bytes, Access::Shared)?.ok_or_else(exists)?;
     staged.temporary.persist_noclobber(&staged.destination).map_err(|failed| {
         match failed.error.kind() {
-            io::ErrorKind::AlreadyExists => exists(),
+            ErrorKind::AlreadyExists => exists(),
             _ => unwritable(path, &failed.error),
         }
     })
 }
 
-/// `None` where the file already holds these bytes.
-pub fn stage(path: &Path, bytes: &[u8]) -> Result<Option<Staged>, Diagnostic> {
-    try_stage(path, bytes).map_err(|error| unwritable(path, &error))
-}
-
-fn try_stage(path: &Path, bytes: &[u8]) -> io::Result<Option<Staged>> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
-        return Err(io::ErrorKind::IsADirectory.into());
-    }
-    if let Some(existing) = &existing
-        && existing.is_file()
-        && existing.len() == bytes.len() as u64
-        && fs::read(path).is_ok_and(|old| old == bytes)
-    {
-        return Ok(None);
-    }
-    // Through a symbolic link, so that the link stays one.
-    let destination = match (&existing, fs::read_link(path)) {
-        (Some(_), Ok(_)) => fs::canonicalize(path)?,
-        (None, Ok(target)) => path.with_file_name("").join(target),
-        (_, Err(_)) => path.to_owned(),
-    };
-    let folder = destination
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    if existing.is_none() {
-        fs::create_dir_all(folder).map_err(|error| {
-            if error.kind() == io::ErrorKind::AlreadyExists {
-                io::ErrorKind::NotADirectory.into()
-            } else {
-                error
-            }
-        })?;
-    }
-    // Created as any file is, since tempfile's own would be private to its owner.
-    let mut file = tempfile::Builder::new()
-        .prefix(".tfsession-")
-        .suffix(".tmp")
-        .make_in(folder, |path| fs::File::create_new(path))?;
-    if let Some(existing) = existing.filter(fs::Metadata::is_file) {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    if !bytes.is_empty() {
-        file.as_file_mut().write_all(bytes)?;
-        // Otherwise a power cut could leave the new name with none of its bytes.
-        file.as_file().sync_data()?;
-    }
-    Ok(Some(Staged { temporary: file.into_temp_path(), destination }))
+fn stage_named(path: &Path, bytes: &[u8], access: Access) -> Result<Option<Staged>, Diagnostic> {
+    Destination::at(path.to_owned(), |_, _| Ok(()))
+        .and_then(|destination| destination.stage(bytes, access))
+        .map_err(|error| unwritable(path, &error))
 }
 
 impl Staged {
@@ -103,9 +87,149 @@ impl Staged {
     }
 }
 
+/// A path that does not end in a link, so that replacing it leaves the links to it as they are.
+struct Destination {
+    path: PathBuf,
+    existing: Option<Metadata>,
+}
+
+impl Destination {
+    /// `check_link` is given a link at `path`, and where it leads.
+    fn at(path: PathBuf, check_link: impl Fn(&Path, &Path) -> io::Result<()>) -> io::Result<Self> {
+        match fs::symlink_metadata(&path) {
+            Ok(found) if found.is_symlink() => {
+                let target = real_path(&path)?;
+                check_link(&path, &target)?;
+                Ok(Self { path: target, existing: fs::metadata(path).ok() })
+            }
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            found => Ok(Self { path, existing: found.ok() }),
+        }
+    }
+
+    fn inside(folder: &Path, relative: &Path) -> io::Result<Self> {
+        let stays_inside = |link: &Path, target: &Path| {
+            if target.starts_with(fs::canonicalize(folder.join("."))?) {
+                return Ok(());
+            }
+            let link = link.display();
+            Err(io::Error::other(format!("the link `{link}` leads out of the output folder")))
+        };
+        let start = Self { path: folder.to_owned(), existing: None };
+        relative.components().try_fold(start, |above, part| match part {
+            Component::Normal(name) => Self::at(above.path.join(name), stays_inside),
+            _ => Err(io::Error::other("its name leads out of the output folder")),
+        })
+    }
+
+    /// Opening a pipe would wait for its other end, and a device is not ours to replace.
+    fn regular_file(&self) -> io::Result<Option<&Metadata>> {
+        match &self.existing {
+            Some(found) if found.is_dir() => Err(ErrorKind::IsADirectory.into()),
+            Some(found) if !found.is_file() => Err(io::Error::other("it is not a regular file")),
+            found => Ok(found.as_ref()),
+        }
+    }
+
+    fn read(&self) -> io::Result<Vec<u8>> {
+        let length = self.regular_file()?.ok_or(ErrorKind::NotFound)?.len();
+        if length > MOST_READ_BYTES {
+            return Err(io::Error::other("it is larger than the limit of 256 MiB"));
+        }
+        let mut bytes = Vec::with_capacity(length as usize + 1);
+        File::open(&self.path)?.take(length + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn stage(self, bytes: &[u8], access: Access) -> io::Result<Option<Staged>> {
+        let existing = self.regular_file()?;
+        if existing.is_some_and(|old| old.len() == bytes.len() as u64 && access.allows(old))
+            && self.read().is_ok_and(|old| old == bytes)
+        {
+            return Ok(None);
+        }
+        let folder = folder_of(&self.path);
+        if existing.is_none() {
+            fs::create_dir_all(folder).map_err(|error| match error.kind() {
+                ErrorKind::AlreadyExists => ErrorKind::NotADirectory.into(),
+                _ => error,
+            })?;
+        }
+        let interrupts = Postponed::new()?;
+        let mut file = tempfile::Builder::new()
+            .prefix(".tfsession-")
+            .suffix(".tmp")
+            .make_in(folder, |path| access.create(path, existing))?;
+        if let Some(existing) = existing {
+            access.inherit(file.as_file(), existing)?;
+        }
+        if !bytes.is_empty() {
+            file.as_file_mut().write_all(bytes)?;
+            // Otherwise a power cut could leave the new name with none of its bytes.
+            file.as_file().sync_data()?;
+        }
+        let temporary = file.into_temp_path();
+        Ok(Some(Staged { temporary, destination: self.path, _interrupts: interrupts }))
+    }
+}
+
+#[cfg(unix)]
+impl Access {
+    fn allows(self, file: &Metadata) -> bool {
+        self == Self::Shared || file.mode() & 0o077 == 0
+    }
+
+    /// A replacement starts private too: whoever opened it now could read what it holds later.
+    fn create(self, path: &Path, replaced: Option<&Metadata>) -> io::Result<File> {
+        let mode = if self == Self::Private || replaced.is_some() { 0o600 } else { 0o666 };
+        File::options().write(true).create_new(true).mode(mode).open(path)
+    }
+
+    /// Only root may give a file away, and only a member may give it to a group.
+    fn inherit(self, file: &File, replaced: &Metadata) -> io::Result<()> {
+        let _ = fchown(file, None, Some(replaced.gid()));
+        if self == Self::Shared {
+            file.set_permissions(replaced.permissions())?;
+        }
+        let _ = fchown(file, Some(replaced.uid()), None);
+        Ok(())
+    }
+}
+
+#[cfg(not(unix))]
+impl Access {
+    fn allows(self, _: &Metadata) -> bool {
+        true
+    }
+
+    fn create(self, path: &Path, _: Option<&Metadata>) -> io::Result<File> {
+        File::create_new(path)
+    }
+
+    fn inherit(self, file: &File, replaced: &Metadata) -> io::Result<()> {
+        file.set_permissions(replaced.permissions())
+    }
+}
+
+/// As `fs::canonicalize`, for a path whose end need not exist, such as a dangling link.
+fn real_path(path: &Path) -> io::Result<PathBuf> {
+    match (fs::canonicalize(path), path.file_name()) {
+        (Err(error), Some(name)) if error.kind() == ErrorKind::NotFound => {
+            let folder = real_path(folder_of(path))?;
+            match fs::read_link(folder.join(name)) {
+                Ok(target) => real_path(&folder.join(target)),
+                Err(_) => Ok(folder.join(name)),
+            }
+        }
+        (found, _) => found,
+    }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(
-        Code::UnwritableFile,
-        format!("cannot write `{}`: {}", path.display(), world::cause(error)),
-    )
+    let message = format!("cannot write `{}`: {}", path.display(), world::cause(error));
+    Diagnostic::error(Code::UnwritableFile, message)
 }

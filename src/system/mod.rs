@@ -5,6 +5,8 @@ pub mod atomic;
 #[cfg(feature = "cli")]
 pub mod doctor;
 pub mod hardware;
+#[cfg(feature = "cli")]
+mod interrupt;
 pub mod recording;
 #[cfg(feature = "cli")]
 pub mod saved_model;

@@ -20,6 +20,8 @@ mod lsp;
 mod manual;
 mod model;
 mod rules;
+#[cfg(unix)]
+mod safety;
 mod selectors;
 mod values;
 #[cfg(unix)]
