@@ -1,47 +1,42 @@
 //! Finds the sources that a command line means.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::machine::world;
-use crate::system::search;
-use crate::system::search::is_source;
+use crate::system::{atomic, search};
 
 /// The file given, or else the only source in the current folder.
 pub fn one(file: Option<PathBuf>) -> Result<PathBuf, Diagnostic> {
-    match file {
-        // A path that names nothing, or a folder, gets its error when it is read.
-        Some(file) if is_source(&file) || !file.is_file() => Ok(file),
-        Some(file) => Err(Diagnostic::error(Code::NoSource, format!("`{}` does not end in `.tfsession`", file.display()))
-            .help("rename it if it holds profiles; `tfsession import` reads a compiled config, and `--machine` a machine file")),
-        None => only_source_here(),
+    let Some(file) = file else { return only_source_here() };
+    // A path that names nothing, or a folder, gets its error when it is read.
+    if search::is_source(&file) || !file.is_file() {
+        return Ok(file);
     }
+    let help = "rename it if it holds profiles; `tfsession import` reads a compiled config, \
+        and `--machine` a machine file";
+    Err(no_source(format!("`{}` does not end in `.tfsession`", file.display()), help))
 }
 
 fn only_source_here() -> Result<PathBuf, Diagnostic> {
-    let entries = std::fs::read_dir(".")
-        .map_err(|error| unreadable(&format!("the current folder: {}", world::cause(&error))))?;
-    let names = entries.flatten().map(|entry| PathBuf::from(entry.file_name()));
-    // Editors keep locks such as `.#a.tfsession` beside a file.
-    let mut found: Vec<_> = names
-        .filter(|name| {
-            is_source(name) && name.is_file() && !name.to_string_lossy().starts_with('.')
-        })
-        .collect();
+    let entries = fs::read_dir(".").map_err(|error| world::unreadable(Path::new("."), &error))?;
+    let sources = entries.flatten().filter(|entry| {
+        search::takes_file(&entry.file_name()) && !entry.file_type().is_ok_and(|it| it.is_dir())
+    });
+    let mut found: Vec<_> = sources.map(|entry| PathBuf::from(entry.file_name())).collect();
     found.sort();
     match found.len() {
         1 => Ok(found.remove(0)),
-        0 => Err(Diagnostic::error(Code::NoSource, "there is no .tfsession file in this folder")
-            .help("name one, or start one with `tfsession init`")),
-        several => Err(Diagnostic::error(
-            Code::NoSource,
+        0 => Err(no_source(
+            "there is no .tfsession file in this folder",
+            "name one, or start one with `tfsession init`",
+        )),
+        several => Err(no_source(
             format!("there are {several} .tfsession files in this folder"),
-        )
-        .help(format!(
-            "name one: {}",
-            words::names(found.iter().map(|name| name.display()), "or")
-        ))),
+            format!("name one: {}", words::names(found.iter().map(|name| name.display()), "or")),
+        )),
     }
 }
 
@@ -58,28 +53,26 @@ pub fn many(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
         }
         let before = files.len();
         for found in search::sources_below(path) {
-            let found =
-                found.map_err(|error| unreadable(&format!("`{}`: {error}", path.display())))?;
+            let found = found?;
             files.push(found.strip_prefix(".").unwrap_or(&found).to_owned());
         }
         if files.len() == before {
-            let error = Diagnostic::error(
-                Code::NoSource,
-                format!("there is no .tfsession file in the folder `{}`", path.display()),
-            );
-            return Err(
-                error.help("hidden files, and those that .gitignore excludes, are passed over")
-            );
+            let message = format!("there is no .tfsession file in the folder `{}`", path.display());
+            return Err(no_source(message, "files that git ignores are passed over"));
         }
     }
     if paths.len() > 1 {
         let mut seen = HashSet::new();
-        files
-            .retain(|file| seen.insert(std::path::absolute(file).unwrap_or_else(|_| file.clone())));
+        files.retain(|file| seen.insert(in_real_folder(file).unwrap_or_else(|| file.clone())));
     }
     Ok(files)
 }
 
-fn unreadable(what: &str) -> Diagnostic {
-    Diagnostic::error(Code::UnreadableFile, format!("cannot read {what}"))
+/// A link to a file is not followed, since its own name decides where its outputs go.
+fn in_real_folder(file: &Path) -> Option<PathBuf> {
+    Some(fs::canonicalize(atomic::folder_of(file)).ok()?.join(file.file_name()?))
+}
+
+fn no_source(message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Code::NoSource, message).help(help)
 }

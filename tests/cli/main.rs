@@ -22,6 +22,8 @@ mod model;
 mod rules;
 #[cfg(unix)]
 mod safety;
+#[cfg(unix)]
+mod search;
 mod selectors;
 mod values;
 #[cfg(unix)]
