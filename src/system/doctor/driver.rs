@@ -1,4 +1,4 @@
-//! Follows the way from the card to TensorFlow: hardware, driver, mask, and TensorFlow's own filter.
+//! Checks each step from the card to TensorFlow: hardware, driver, mask and TensorFlow's filter.
 
 use std::path::Path;
 
@@ -16,7 +16,7 @@ pub struct Evidence {
     cards_on_bus: usize,
     visibility: Visibility,
     survey: Result<Survey, String>,
-    /// Always asked, unlike elsewhere: NVML can be well while CUDA is not.
+    /// Other commands ask CUDA only where NVML cannot answer, but CUDA can fail while NVML works.
     cuda: Result<cuda::Answer, String>,
     min_multiprocessors: Option<u32>,
 }

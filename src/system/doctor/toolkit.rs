@@ -5,7 +5,7 @@ use crate::tensorflow::schema::Release;
 pub struct Toolkit {
     /// The first release built this way.
     since: Release,
-    /// The oldest CUDA that a driver may offer. From CUDA 11, any minor version runs the later ones.
+    /// The oldest CUDA that a driver may offer. From 11 on, later minor versions run on it.
     pub cuda: (u32, u32),
     /// The first Linux driver series that offers it.
     pub driver: u32,

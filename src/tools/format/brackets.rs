@@ -68,7 +68,7 @@ impl Printer<'_> {
         })
     }
 
-    /// Spread only where the author did so, since TOML 1.0 does not allow that.
+    /// On several lines only if the author wrote it so, since TOML 1.0 allows just one.
     pub(super) fn table(&mut self, entries: &[Entry<'_>], end: usize) -> Fits {
         let table =
             Bracketed { items: entries, span_of: |entry| entry.span, print: Self::entry, end };

@@ -20,7 +20,7 @@ pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
     format_source(&sources[file].text, file)
 }
 
-/// It needs valid syntax and nothing more. The lines end as the text's first one does.
+/// Only syntax errors stop it. Every line gets the ending, LF or CRLF, of the first.
 pub fn format_source(text: &str, file: FileId) -> Result<String, Vec<Diagnostic>> {
     let mut reader = Reader::new(text, file);
     let mut printer = Printer::new(text);

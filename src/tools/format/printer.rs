@@ -13,7 +13,7 @@ pub(super) struct Printer<'a> {
     pub out: String,
     pub newline: &'static str,
     pub indent: usize,
-    /// How much deeper than `indent` a line starts that goes on with an operator.
+    /// The extra indentation of a line that continues an expression.
     pub hang: usize,
     /// While a list is being tried on one line: the length of `out` that it must not pass.
     pub flat_until: Option<usize>,
@@ -127,7 +127,7 @@ impl<'a> Printer<'a> {
             ExprKind::Table(entries) => self.table(entries, end),
             ExprKind::Group(inner) => self.single(inner, end),
             ExprKind::Unary(operator, operand) => {
-                // `- 1` is computed and `-1` is written, and `-0x1` is no number at all.
+                // The space stays: `- 1` is a negation but `-1` a literal, and `-0x1` is invalid.
                 let starts_with_number = self.text[operand.span.range()]
                     .starts_with(|c: char| c.is_ascii_digit() || "+-".contains(c));
                 let is_word = *operator == Unary::Not;

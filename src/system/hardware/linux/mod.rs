@@ -48,7 +48,7 @@ impl Host {
         Some(self.distinct("physical_package_id").unwrap_or(1).max(1))
     }
 
-    /// A kernel without NUMA lists no nodes, and is one.
+    /// A kernel without NUMA lists no nodes, which counts as one.
     pub fn numa_nodes(&self) -> Option<usize> {
         let nodes = fs::read_dir(self.root.join("sys/devices/system/node")).into_iter().flatten();
         let nodes = nodes.flatten().filter_map(|node| cpu_list(&node.path().join("cpulist")));

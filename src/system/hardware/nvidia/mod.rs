@@ -50,7 +50,7 @@ pub enum Driver {
     NotInstalled,
     /// The libraries are there, but the kernel module is not loaded.
     NotLoaded,
-    /// The version is NVML's to give.
+    /// The version is known only where NVML loads.
     Running { version: Option<String> },
 }
 
@@ -100,7 +100,7 @@ impl Card {
     }
 }
 
-/// Two unknowns are not the same thing.
+/// False where either is unknown.
 fn same(a: &Option<String>, b: &Option<String>) -> bool {
     a.is_some() && a == b
 }

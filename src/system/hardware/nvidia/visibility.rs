@@ -38,13 +38,13 @@ impl Visibility {
 
     /// Whether no GPU is shown, whichever ones the machine has.
     pub fn hides_everything(&self) -> bool {
-        !self.has_valid_order() || self.entries().next() == Some(Entry::Nothing)
+        !self.has_valid_order() || self.entries().next() == Some(MaskEntry::Nothing)
     }
 
     /// Whether the ordinals depend on which GPU CUDA thinks fastest.
     pub fn depends_on_speed(&self) -> bool {
         self.order.as_deref() != Some("PCI_BUS_ID")
-            && !matches!(self.entries().next(), Some(Entry::Uuid(_)))
+            && !matches!(self.entries().next(), Some(MaskEntry::Uuid(_)))
     }
 
     /// Applies the mask to the UUIDs of all GPUs, in CUDA's order.
@@ -55,10 +55,10 @@ impl Visibility {
         let mut shown = Vec::new();
         for entry in self.entries() {
             let position = match entry {
-                Entry::Index(index) if index < uuids.len() => index,
-                Entry::Index(_) | Entry::Nothing => break,
-                Entry::Unclear => return Mask::Unclear,
-                Entry::Uuid(start) => match resembling(start, uuids)[..] {
+                MaskEntry::Index(index) if index < uuids.len() => index,
+                MaskEntry::Index(_) | MaskEntry::Nothing => break,
+                MaskEntry::Unclear => return Mask::Unclear,
+                MaskEntry::Uuid(start) => match resembling(start, uuids)[..] {
                     [] => break,
                     [only] if starts_with(uuids[only], start) => only,
                     _ => return Mask::Unclear,
@@ -76,13 +76,13 @@ impl Visibility {
         Mask::Shows(shown)
     }
 
-    fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        self.mask.iter().flat_map(|mask| mask.split(',')).map(Entry::parse)
+    fn entries(&self) -> impl Iterator<Item = MaskEntry<'_>> {
+        self.mask.iter().flat_map(|mask| mask.split(',')).map(MaskEntry::parse)
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Entry<'a> {
+enum MaskEntry<'a> {
     Index(usize),
     /// `GPU-` and at least a start of the rest.
     Uuid(&'a str),
@@ -91,7 +91,7 @@ enum Entry<'a> {
     Unclear,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> MaskEntry<'a> {
     fn parse(text: &'a str) -> Self {
         if text.starts_with("MIG-") {
             return Self::Unclear;
