@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use crate::base::diagnostic::{self, Severity};
 use crate::base::render;
 use crate::base::render::MessageFormat;
-use crate::compiler::driver;
-use crate::compiler::driver::{MachineChoice, Profiles, Request};
+use crate::base::source::{Position, Sources};
+use crate::compiler::driver::{MachineChoice, Profiles, Project, Request};
 use crate::system::System;
 use crate::tensorflow::message::binary;
 
@@ -29,6 +30,7 @@ use crate::tensorflow::message::binary;
 /// assert_eq!(profile.run, [0x10, 100]); // for `SessionRunArgs::set_run_options`
 ///
 /// let error = tfsession::Loader::new(&path).profile("srve").load().unwrap_err();
+/// assert_eq!(error.diagnostics()[0].code, "unknown-profile");
 /// assert!(error.to_string().contains("did you mean `serve`?"));
 /// # Ok(())
 /// # }
@@ -41,7 +43,7 @@ pub struct Loader {
 }
 
 /// A profile that compiled without errors.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Profile {
     /// The serialized `ConfigProto`.
@@ -50,12 +52,40 @@ pub struct Profile {
     pub run: Vec<u8>,
     /// Each warning, as the command prints it.
     pub warnings: Vec<String>,
+    /// The same warnings, with their codes and places.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The profile's `environment`, for the caller to set before TensorFlow starts.
+    pub environment: Vec<(String, String)>,
+}
+
+/// An error or a warning. It displays as the command's own report, without colour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// The name of the mistake or rule, as the manual lists it: `unknown-key`.
+    pub code: &'static str,
+    pub message: String,
+    pub help: Option<String>,
+    /// The text most at fault comes first.
+    pub labels: Vec<Label>,
+    report: String,
+}
+
+/// A place in a file. Lines and columns count from 1, in characters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Label {
+    pub file: PathBuf,
+    pub line: usize,
+    pub column: usize,
+    pub message: String,
 }
 
 /// Why a profile did not compile. It displays as the command's own report, without colour.
 #[derive(Clone)]
 pub struct Error {
-    report: String,
+    diagnostics: Vec<Diagnostic>,
 }
 
 impl Loader {
@@ -86,25 +116,75 @@ impl Loader {
 
     /// Reads the files and the machine afresh, and compiles the profile.
     pub fn load(&self) -> Result<Profile, Error> {
-        let analysis = driver::compile(&System::default(), &self.file, &self.request);
-        let rendered = analysis.diagnostics.iter().map(|diagnostic| {
-            render::render(diagnostic, &analysis.sources, MessageFormat::Human, false)
-        });
-        let reports: Vec<_> = rendered.collect();
-        match analysis.results.first().and_then(|result| result.product.as_ref()) {
-            Some(checked) if !analysis.has_errors() => Ok(Profile {
-                config: binary::encode(&checked.config),
-                run: binary::encode(&checked.run),
-                warnings: reports,
-            }),
-            _ => Err(Error { report: reports.join("\n") }),
+        let world = &System::default();
+        let mut project = Project::load(world, std::slice::from_ref(&self.file));
+        let compilation = project.compile(world, &self.request, |output, _| Ok(output.checked));
+        let diagnostics =
+            compilation.diagnostics.iter().map(|it| Diagnostic::of(it, &project.sources));
+        let diagnostics: Vec<_> = diagnostics.collect();
+        let Ok([(_, checked)]) = compilation.products().as_deref().map(|it| [it[0]]) else {
+            return Err(Error { diagnostics });
+        };
+        let environment =
+            checked.environment.iter().map(|it| (it.name.to_string(), it.text.to_string()));
+        Ok(Profile {
+            config: binary::encode(&checked.config),
+            run: binary::encode(&checked.run),
+            warnings: diagnostics.iter().map(|it| it.report.clone()).collect(),
+            diagnostics,
+            environment: environment.collect(),
+        })
+    }
+}
+
+impl Diagnostic {
+    fn of(found: &diagnostic::Diagnostic, sources: &Sources) -> Self {
+        let label = |diagnostic::Label { span, message }: &diagnostic::Label| {
+            let source = &sources[span.file];
+            let Position { line, column } = source.position(span.start as usize);
+            Label { file: source.path.clone(), line, column, message: message.clone() }
+        };
+        Self {
+            severity: found.severity,
+            code: found.code.name(),
+            message: found.message.clone(),
+            help: found.help.clone(),
+            labels: found.labels.iter().map(label).collect(),
+            report: render::render(found, sources, MessageFormat::Human, false),
         }
+    }
+}
+
+impl Error {
+    /// Every error, and any warning, in source order.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+/// Only the names in `environment` are shown, since its values may be secrets.
+impl fmt::Debug for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Profile")
+            .field("config", &self.config)
+            .field("run", &self.run)
+            .field("warnings", &self.warnings)
+            .field("environment", &Vec::from_iter(self.environment.iter().map(|(name, _)| name)))
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.report.trim_end())
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.report.trim_end())
+        f.write_str(
+            &Vec::from_iter(self.diagnostics.iter().map(Diagnostic::to_string)).join("\n\n"),
+        )
     }
 }
 

@@ -22,7 +22,8 @@ mod tensorflow;
 #[cfg(feature = "cli")]
 mod tools;
 
-pub use api::{Error, Loader, Profile};
+pub use api::{Diagnostic, Error, Label, Loader, Profile};
+pub use base::diagnostic::Severity;
 
 /// For the binary, the tests and the fuzz targets. Any release may change it.
 #[cfg(feature = "cli")]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tfsession::internals::diagnostic::Code;
-use tfsession::internals::driver::MachineChoice;
+use tfsession::internals::driver::Request;
 use tfsession::internals::import;
 use tfsession::internals::import::Input;
 use tfsession::internals::message::Message;
@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut sources = Sources::default();
     match import::read(&input, None, message, &mut sources) {
         // Whatever can be read must come back from its profile as the same message.
-        Ok(found) => match found.into_profile("p", MachineChoice::Live, world) {
+        Ok(found) => match found.into_profile("p", &Request::default(), world) {
             Ok(_) => {}
             Err(error) => assert_eq!(error.code, Code::LimitExceeded, "{error:?}"),
         },

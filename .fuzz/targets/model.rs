@@ -3,9 +3,8 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use tfsession::internals::driver;
-use tfsession::internals::driver::Request;
-use tfsession::internals::saved_model::SavedModel;
+use tfsession::internals::driver::{Project, Request};
+use tfsession::internals::open_model;
 use tfsession::internals::saved_model::description::Description;
 
 const PROFILE: &str = "[profile.p]\nrun.debug_options.debug_tensor_watch_opts = [\n\
@@ -14,8 +13,9 @@ const PROFILE: &str = "[profile.p]\nrun.debug_options.debug_tensor_watch_opts = 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
-    let Ok(model) = SavedModel::open(file.path()) else { return };
+    let Ok(model) = open_model(file.path()) else { return };
     model.meta_graphs.iter().for_each(|graph| _ = Description::new(graph));
     let request = Request { model: model.select(&[]).ok().map(Arc::new), ..Request::default() };
-    driver::compile(&tfsession_fuzz::Memory(PROFILE), tfsession_fuzz::SOURCE.as_ref(), &request);
+    let world = &tfsession_fuzz::Memory(PROFILE);
+    Project::load(world, &[tfsession_fuzz::SOURCE.into()]).compile(world, &request, |_, _| Ok(()));
 });

@@ -12,7 +12,10 @@ pub const NESTING: usize = 64;
 pub const ANCESTORS: usize = 256;
 pub const VARIABLE_CHAIN: usize = 256;
 pub const OPERATORS: usize = 1_000;
-pub const SYNTAX_ERRORS: usize = 100_000;
+/// The words, strings, marks and line breaks of one section. pest holds up to 160 bytes for each.
+pub const SECTION_TOKENS: usize = 1_000_000;
+/// Those of one profile, or of the rest of a file.
+pub const ERRORS: u32 = 1_000;
 pub const STEPS: usize = 1_000_000;
 pub const VALUE_BYTES: usize = 1 << 20;
 pub const VALUE_ITEMS: usize = 65_536;

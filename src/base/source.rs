@@ -7,6 +7,13 @@ use std::sync::OnceLock;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
 
+impl FileId {
+    /// Its position among its [`Sources`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A range of bytes in one source. Spans sort in source order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -127,4 +134,9 @@ impl Index<FileId> for Sources {
 /// A path that a file in `folder` names, without `.` parts. `..` stays, since a folder may be a link.
 pub fn beside(folder: &Path, named: &str) -> PathBuf {
     folder.join(named).components().filter(|part| *part != std::path::Component::CurDir).collect()
+}
+
+/// Whether a path ends in `.tfsession`.
+pub fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tfsession"))
 }

@@ -11,7 +11,17 @@ pub fn is_identifier(name: &str) -> bool {
     is_bare_key(name) && !name.contains('-') && !name.as_bytes()[0].is_ascii_digit()
 }
 
-/// A string as a one-line literal. JSON's escapes are all TOML's too, and TOML forbids one more character.
+/// A string as a one-line literal. JSON's escapes are all TOML's too.
 pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
+    without_controls(serde_json::Value::from(text).to_string())
+}
+
+/// Escapes the control characters that JSON allows in strings, since some terminals obey them.
+pub fn without_controls(json: String) -> String {
+    let is_control = |character: char| ('\u{7f}'..='\u{9f}').contains(&character);
+    if !json.contains(is_control) {
+        return json;
+    }
+    let escaped = |c| if is_control(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
+    json.chars().map(escaped).collect()
 }

@@ -18,11 +18,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
-    let plan = Plan::make(
-        &arguments.build,
-        inputs::many(&arguments.build.profiles.paths)?,
-        &System::default(),
-        console,
-    );
-    if arguments.check { stale::check(&plan, console) } else { plan.write(console) }
+    let Arguments { build, check } = arguments;
+    let plan =
+        Plan::make(&build, &inputs::many(&build.profiles.paths)?, &System::default(), console);
+    let outcome = if check { stale::check(&plan, &build, console) } else { plan.write(console) };
+    // The process is about to end, and freeing a large program piece by piece takes a while.
+    std::mem::forget(plan);
+    outcome
 }

@@ -36,7 +36,7 @@ fn coloured<'a>(lines: impl Iterator<Item = &'a str>) -> String {
             Some('+') => ADDED,
             _ => Style::new(),
         };
-        let line = line.split('\t').map(words::printable).collect::<Vec<_>>().join("\t");
+        let line = words::printable_but(line, &['\t']);
         let _ = writeln!(text, "{style}{line}{style:#}");
     }
     text

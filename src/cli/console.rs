@@ -5,16 +5,18 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 
-use crate::base::diagnostic::{Code, Diagnostic, Severity, words};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Reported, words};
 use crate::base::render::MessageFormat;
 use crate::base::source::Sources;
-use crate::base::{parallel, render};
+use crate::base::{parallel, render, spelling};
 use crate::machine::world;
 
 /// Why a command ends with status 1.
+#[derive(Debug)]
 pub enum Failure {
-    /// It has said why.
-    Reported,
+    /// It has printed its errors, or an answer that is no.
+    Shown,
+
     /// This, which has no label, is still to be printed.
     Unreported(Diagnostic),
 }
@@ -22,6 +24,12 @@ pub enum Failure {
 impl From<Diagnostic> for Failure {
     fn from(error: Diagnostic) -> Self {
         Self::Unreported(error)
+    }
+}
+
+impl From<Reported> for Failure {
+    fn from(_: Reported) -> Self {
+        Self::Shown
     }
 }
 
@@ -37,45 +45,62 @@ impl Console {
         Self { format, deny_warnings }
     }
 
-    /// Prints diagnostics, and fails if any is an error.
-    pub fn report(&self, diagnostics: &[Diagnostic], sources: &Sources) -> Outcome {
+    pub fn show(&self, diagnostics: &[Diagnostic], sources: &Sources) {
         if diagnostics.is_empty() {
-            return Ok(());
+            return;
         }
         let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
-        let reports = parallel::map(diagnostics, |diagnostic| {
-            let mut diagnostic = diagnostic.clone();
-            if self.deny_warnings {
-                diagnostic.severity = Severity::Error;
-            }
-            let gap = if self.format == MessageFormat::Human { "\n" } else { "" };
-            render::render(&diagnostic, sources, self.format, colour) + gap
-        });
+        let gap = if self.format == MessageFormat::Human { "\n" } else { "" };
+        let reports =
+            parallel::map(diagnostics, |it| render::render(it, sources, self.format, colour) + gap);
         let mut stderr = io::BufWriter::new(io::stderr().lock());
         // With standard error gone there is nowhere left to complain.
         let _ = reports.iter().try_for_each(|report| stderr.write_all(report.as_bytes()));
-        if self.deny_warnings || diagnostics.iter().any(Diagnostic::is_error) {
-            Err(Failure::Reported)
-        } else {
-            Ok(())
-        }
     }
 
-    /// Prints a result exactly as it is.
+    /// Prints problems that no compile has judged, and fails if any counts as an error.
+    pub fn report(
+        &self,
+        diagnostics: impl IntoIterator<Item = Diagnostic>,
+        sources: &Sources,
+    ) -> Outcome {
+        let mut report = Report::new(self.deny_warnings);
+        report.extend(diagnostics);
+        self.show(report.diagnostics(), sources);
+        Ok(report.verdict()?)
+    }
+
+    /// Passes a value on, or prints the errors that there are instead.
+    pub fn accept<T>(&self, result: Result<T, Vec<Diagnostic>>, sources: &Sources) -> Outcome<T> {
+        result.map_err(|errors| self.report(errors, sources).expect_err("a refusal has an error"))
+    }
+
+    /// Prints a result exactly as it is, unless a terminal would obey some of it.
     pub fn write(&self, bytes: &[u8]) -> Outcome {
         let mut stdout = io::stdout().lock();
-        written(stdout.write_all(bytes).and_then(|()| stdout.flush()))
+        let safe = stdout.is_terminal().then(|| {
+            words::printable_but(&String::from_utf8_lossy(bytes).replace("\r\n", "\n"), &['\t'])
+        });
+        written(
+            stdout
+                .write_all(safe.as_ref().map_or(bytes, String::as_bytes))
+                .and_then(|()| stdout.flush()),
+        )
     }
 
     /// Prints a result for people. Its ANSI styles are kept only where colour is wanted.
     pub fn print(&self, text: &str) -> Outcome {
         let mut stdout = anstream::stdout().lock();
-        written(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+        written(
+            stdout
+                .write_all(words::printable_but(text, &['\t', '\x1b']).as_bytes())
+                .and_then(|()| stdout.flush()),
+        )
     }
 
     pub fn print_json(&self, value: &impl serde::Serialize) -> Outcome {
         let json = serde_json::to_string_pretty(value).expect("our results have string keys");
-        self.write(render::json_line(&json).as_bytes())
+        self.write((spelling::without_controls(json) + "\n").as_bytes())
     }
 
     /// Prints a line of progress or summary, unless standard error is to hold nothing but JSON.
@@ -91,7 +116,7 @@ impl Console {
 
     pub fn conclude(&self, outcome: Outcome) -> ExitCode {
         if let Err(Failure::Unreported(error)) = &outcome {
-            let _ = self.report(std::slice::from_ref(error), &Sources::default());
+            self.show(std::slice::from_ref(error), &Sources::default());
         }
         ExitCode::from(u8::from(outcome.is_err()))
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::options::{Listing, OneMachine};
 use super::rules::{BOLD, paragraph};
-use super::{Console, Failure, Outcome};
+use super::{Console, Outcome};
 use crate::base::diagnostic::words;
 use crate::base::source::Sources;
 use crate::compiler::driver::MachineChoice;
@@ -37,9 +37,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let lookup = arguments.key.as_deref().map(defaults::look_up).transpose()?;
     let (world, mut sources, choice) =
         (System::default(), Sources::default(), arguments.machine.machine);
-    let machine = choice
-        .open(&world, &mut sources, None)
-        .map_err(|errors| console.report(&errors, &sources).err().unwrap_or(Failure::Reported))?;
+    let machine = console.accept(choice.open(&world, &mut sources), &sources)?;
     // This shell's variables say nothing about the machine in a file.
     let is_live = choice == MachineChoice::Live;
     let here = Here {

@@ -1,19 +1,25 @@
 //! `tfsession diff`
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::compiling::Run;
 use super::console::wrong_usage;
 use super::options::{self, Listing, Variables};
-use super::{Console, Failure, Outcome, changes, inputs};
+use super::{Console, Outcome, changes, inputs};
+use crate::base::diagnostic::words;
 use crate::base::source::Sources;
+use crate::base::spelling::quoted;
 use crate::compiler::check::Checked;
-use crate::compiler::driver;
 use crate::compiler::driver::{MachineChoice, Profiles};
+use crate::compiler::evaluate::EnvironmentVariable;
 use crate::machine::world;
 use crate::machine::world::World;
+use crate::system;
 use crate::system::System;
 use crate::tensorflow::message::difference::Difference;
-use crate::tensorflow::message::{Content, Key, Message, Node, difference};
+use crate::tensorflow::message::{Message, Node, difference};
+use crate::tools::explain::HIDDEN;
 use crate::tools::import;
 
 #[derive(clap::Args)]
@@ -63,20 +69,15 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     }
     let profiles = if profile.is_empty() { Profiles::Only } else { Profiles::Named(profile) };
     let world = System::default();
-    let analysis = driver::compile(
-        &world,
-        &inputs::one(file)?,
-        &variables.request(profiles, machine, console),
-    );
-    console.report(&analysis.diagnostics, &analysis.sources)?;
-    let [first, last] = [analysis.results.first(), analysis.results.last()].map(|result| {
-        let result = result?;
-        Some((
-            format!("{} on {}", analysis.name_of(result), result.machine.title()),
-            result.product.as_ref()?,
-        ))
+    let request = variables.request(profiles, machine, console);
+    let compiled = Run::compile(&world, &[inputs::one(file)?], &request, console, |output, _| {
+        Ok(output.checked)
     });
-    let ((first_name, first), (last_name, last)) = first.zip(last).ok_or(Failure::Reported)?;
+    let products = compiled.products(console)?;
+    let [(first_name, first), (last_name, last)] = [0, products.len() - 1].map(|at| {
+        let (result, checked) = products[at];
+        (format!("{} on {}", compiled.project.name_of(result), result.machine.title()), checked)
+    });
 
     let (left, differences) = match against {
         None => (first_name, of_profiles(first, last)),
@@ -97,32 +98,34 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         Listing::Json => console.print_json(
             &serde_json::json!({ "left": left, "right": last_name, "differences": differences }),
         ),
-        Listing::Human if differences.is_empty() => {
-            console.print(&format!("no difference between {left} and {last_name}\n"))
-        }
+        Listing::Human if differences.is_empty() => console
+            .print(&words::printable(&format!("no difference between {left} and {last_name}\n"))),
         Listing::Human => console.print(&changes::of_fields([&left, &last_name], &differences)),
     }
 }
 
 fn of_profiles(left: &Checked, right: &Checked) -> Vec<Difference> {
-    let environment = |checked: &Checked| {
-        let variable = |(name, text): &(_, _)| {
-            (
-                Key::Text(Clone::clone(name)),
-                Node { content: Content::Text(Clone::clone(text)), origin: None },
-            )
-        };
-        Node {
-            content: Content::Table(checked.environment.iter().map(variable).collect()),
-            origin: None,
+    let mut differences = difference::between("", &left.config, &right.config);
+    differences.extend(difference::between("run", &left.run, &right.run));
+    let mut variables = BTreeMap::<&str, [Option<&EnvironmentVariable>; 2]>::new();
+    for (side, checked) in [left, right].into_iter().enumerate() {
+        checked
+            .environment
+            .iter()
+            .for_each(|it| variables.entry(&it.name).or_default()[side] = Some(it));
+    }
+    let shown =
+        |it: &EnvironmentVariable| if it.is_secret { HIDDEN.to_owned() } else { quoted(&it.text) };
+    for (name, [left, right]) in variables {
+        if left.map(|it| &it.text) != right.map(|it| &it.text) {
+            differences.push(Difference {
+                key: format!("environment.{name}"),
+                left: left.map(shown),
+                right: right.map(shown),
+            });
         }
-    };
-    let parts = [
-        difference::between("", &left.config, &right.config),
-        difference::between("run", &left.run, &right.run),
-        difference::between("environment", &environment(left), &environment(right)),
-    ];
-    parts.into_iter().flatten().collect()
+    }
+    differences
 }
 
 fn read_compiled(
@@ -131,10 +134,9 @@ fn read_compiled(
     message: Message,
     console: &Console,
 ) -> Outcome<Node> {
-    let bytes = world.read(path).map_err(|error| world::unreadable(path, &error))?;
+    let bytes = system::read_stream(path).map_err(|error| world::unreadable(path, &error))?;
     let mut sources = Sources::default();
-    match import::read(&import::Input { path, bytes: &bytes, world }, None, message, &mut sources) {
-        Ok(found) => Ok(found.tree),
-        Err(errors) => console.report(&errors, &sources).and(Err(Failure::Reported)),
-    }
+    let found =
+        import::read(&import::Input { path, bytes: &bytes, world }, None, message, &mut sources);
+    Ok(console.accept(found, &sources)?.tree)
 }

@@ -52,7 +52,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
             "findings": examination.findings,
         }))?,
     }
-    if examination.can_use_gpus() { Ok(()) } else { Err(Failure::Reported) }
+    if examination.can_use_gpus() { Ok(()) } else { Err(Failure::Shown) }
 }
 
 fn report(examination: &Examination) -> String {

@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::io;
 use std::process::{self, Command};
 
+use super::compiling::Run;
 use super::options::{OneMachine, OneProfile};
-use super::{Console, Failure, Outcome};
+use super::{Console, Outcome};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::compiler::driver::Project;
-use crate::compiler::emit::launch;
+use crate::compiler::driver::Request;
+use crate::compiler::emit::{Format, launch};
 use crate::machine::world;
 use crate::system::System;
 
@@ -29,11 +30,12 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let (file, request) = arguments.profile.request(arguments.machine.machine, console)?;
     let world = System::default();
-    let analysis = Project::load(&world, &file)
-        .compile(&world, &request, |output, diagnostics| launch::variables(&output, diagnostics));
-    console.report(&analysis.diagnostics, &analysis.sources)?;
-    let compiled = analysis.results.first().and_then(|result| result.product.as_ref());
-    let variables = compiled.ok_or(Failure::Reported)?.iter().map(|it| (&it.name, &it.value));
+    let request = Request { delivery: Format::delivery(&[Format::Env]), ..request };
+    let run = Run::compile(&world, &file, &request, console, |output, report| {
+        launch::variables(&output, report)
+    });
+    let (_, variables) = run.products(console)?[0];
+    let variables = variables.iter().map(|it| (&it.name, &it.value));
 
     let (program, rest) = arguments.command.split_first().expect("clap requires a command");
     let error = become_command(Command::new(program).args(rest).envs(variables));

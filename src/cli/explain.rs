@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use anstyle::Style;
+use serde_json::json;
 
+use super::compiling::Run;
 use super::options::{Listing, OneMachine, OneProfile};
-use super::{Console, Failure, Outcome};
+use super::{Console, Outcome};
 use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
-use crate::compiler::driver;
+use crate::base::source;
 use crate::compiler::driver::Request;
 use crate::compiler::evaluate::trace::Part;
-use crate::system::{System, search};
+use crate::system::System;
 use crate::tensorflow::message::locate;
 use crate::tools::explain::{Explainer, Explanation};
 
@@ -36,25 +38,30 @@ pub fn run(
     console: &Console,
 ) -> Outcome {
     // FILE may be left out before KEY.
-    let is_key = |first: &mut PathBuf| !search::is_source(first) && first.components().count() == 1;
+    let is_key = |first: &mut PathBuf| !source::is_source(first) && first.components().count() == 1;
     if key.is_none() {
         key = profile.file.take_if(is_key).map(|key| key.to_string_lossy().into_owned());
     }
     let (file, request) = profile.request(machine.machine, console)?;
     let world = System::default();
-    let analysis = driver::compile(&world, &file, &Request { trace: true, ..request });
-    console.report(&analysis.diagnostics, &analysis.sources)?;
-    let compiled = analysis.results.first().ok_or(Failure::Reported)?;
-    let mut settings = Explainer::new(&analysis, compiled, &world)
-        .all(compiled.product.as_ref().ok_or(Failure::Reported)?);
-    let name = analysis.name_of(compiled);
+    let request = Request { trace: true, ..request };
+    let run = Run::compile(&world, &file, &request, console, |output, _| Ok(output.checked));
+    let (compiled, checked) = run.products(console)?[0];
+    let mut settings = Explainer::new(&run.project, compiled, &world).all(checked);
+    let (name, machine) =
+        (run.project.name_of(compiled), compiled.machine.name().unwrap_or("live"));
     if let Some(key) = key {
         settings = below(&key, settings, name)?;
     }
     match format {
-        Listing::Json => console.print_json(&serde_json::json!({ "profile": name, "machine": compiled.machine.name().unwrap_or("live"), "settings": settings })),
-        Listing::Human if settings.is_empty() => console.print(&format!("profile `{name}` sets nothing\n")),
-        Listing::Human => console.print(&settings.iter().map(paragraph).collect::<Vec<_>>().join("\n")),
+        Listing::Json => console
+            .print_json(&json!({ "profile": name, "machine": machine, "settings": settings })),
+        Listing::Human if settings.is_empty() => {
+            console.print(&format!("profile `{name}` sets nothing\n"))
+        }
+        Listing::Human => {
+            console.print(&settings.iter().map(paragraph).collect::<Vec<_>>().join("\n"))
+        }
     }
 }
 

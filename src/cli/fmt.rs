@@ -7,7 +7,7 @@ use super::{Console, Failure, Outcome, changes, inputs};
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::parallel;
 use crate::base::source::Sources;
-use crate::machine::world;
+use crate::compiler::load;
 use crate::machine::world::World;
 use crate::system;
 use crate::system::{System, atomic};
@@ -34,7 +34,7 @@ struct Formatted {
 pub fn run(Arguments { paths, check }: Arguments, console: &Console) -> Outcome {
     let from_stdin = paths == [Path::new("-")];
     let files = if from_stdin { vec![PathBuf::from("<stdin>")] } else { inputs::many(&paths)? };
-    let progress = Progress::start("formatting file", files.len(), console);
+    let progress = Progress::start("formatted", "file", console);
     let results = parallel::map(&files, |path| {
         let mut sources = Sources::default();
         let bytes = if from_stdin {
@@ -56,7 +56,7 @@ pub fn run(Arguments { paths, check }: Arguments, console: &Console) -> Outcome 
     let (mut outcome, mut changed) = (Ok(()), 0);
     for (path, (result, sources)) in files.iter().zip(results) {
         match result {
-            Err(errors) => outcome = outcome.and(console.report(&errors, &sources)),
+            Err(errors) => outcome = outcome.and(console.report(errors, &sources)),
             Ok(text) if from_stdin && !check => console.write(text.after.as_bytes())?,
             Ok(text) if text.after == text.before => {}
             Ok(text) if check => {
@@ -91,7 +91,8 @@ fn formatted(
     } else {
         ""
     };
-    let file = world::add_source(bytes, sources, path, None).map_err(|error| vec![error])?;
+    let identity = System::default().identify(path).unwrap_or_default();
+    let file = load::add_source(bytes, sources, path, &identity).map_err(|error| vec![error])?;
     let before = &sources[file].text;
     let after = format::format_source(before, file)?;
     Ok(Formatted { before: [mark, before].concat(), after: [mark, &after].concat() })

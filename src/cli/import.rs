@@ -1,14 +1,15 @@
 //! `tfsession import`
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::options::{OneMachine, choice};
-use super::{Console, Failure, Outcome};
+use super::{Console, Outcome};
 use crate::base::source::Sources;
-use crate::base::{limits, spelling};
+use crate::base::spelling;
+use crate::compiler::driver::Request;
 use crate::machine::world;
-use crate::machine::world::World;
+use crate::system;
 use crate::system::System;
 use crate::tensorflow::message::Message;
 use crate::tools::import;
@@ -43,7 +44,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let world = System::default();
     let (path, bytes) = match arguments.input.as_path() {
         dash if dash == "-" => (Path::new("<stdin>"), standard_input(console)),
-        path => (path, world.read(path)),
+        path => (path, system::read_stream(path)),
     };
     let bytes = bytes.map_err(|error| {
         world::unreadable(path, &error)
@@ -52,25 +53,22 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let message = if arguments.run { Message::Run } else { Message::Config };
     let mut sources = Sources::default();
     let input = Input { path, bytes: &bytes, world: &world };
-    let found = match import::read(&input, arguments.from, message, &mut sources) {
-        Ok(found) => found,
-        Err(errors) => return console.report(&errors, &sources).and(Err(Failure::Reported)),
-    };
-    let read_cleanly = console.report(&found.warnings, &sources);
-    let profile = found.into_profile(&arguments.name, arguments.machine.machine, &world)?;
-    let obeys_rules = console.report(&profile.findings, &profile.sources);
+    let found = import::read(&input, arguments.from, message, &mut sources);
+    let found = console.accept(found, &sources)?;
+    let read_cleanly = console.report(found.warnings.clone(), &sources);
+    let request = Request { machines: vec![arguments.machine.machine], ..Request::default() };
+    let profile = found.into_profile(&arguments.name, &request, &world)?;
+    let obeys_rules = console.report(profile.findings, &profile.sources);
     console.write(profile.text.as_bytes())?;
     // The import has succeeded even where the config is a bad one.
-    if console.deny_warnings { read_cleanly.and(obeys_rules) } else { Ok(()) }
+    read_cleanly.and(if console.deny_warnings { obeys_rules } else { Ok(()) })
 }
 
 fn standard_input(console: &Console) -> io::Result<Vec<u8>> {
     if io::stdin().is_terminal() {
         console.note("paste the config, then press Ctrl-D");
     }
-    let mut bytes = Vec::new();
-    io::stdin().take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    system::read_limited(io::stdin(), 0)
 }
 
 fn profile_name(name: &str) -> Result<String, &'static str> {

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::{Console, Outcome};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::system::{atomic, search};
+use crate::base::source;
+use crate::system::atomic;
 
 const STARTER: &str = include_str!("starter.tfsession");
 
@@ -18,7 +19,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { file }: Arguments, console: &Console) -> Outcome {
     let file = if file.is_dir() { file.join("sessions.tfsession") } else { file };
-    if !search::is_source(&file) {
+    if !source::is_source(&file) {
         let error = Diagnostic::error(
             Code::NoSource,
             format!("`{}` does not end in `.tfsession`", file.display()),

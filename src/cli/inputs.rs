@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::source;
 use crate::machine::world;
 use crate::system::{atomic, search};
 
@@ -12,7 +13,7 @@ use crate::system::{atomic, search};
 pub fn one(file: Option<PathBuf>) -> Result<PathBuf, Diagnostic> {
     let Some(file) = file else { return only_source_here() };
     // A path that names nothing, or a folder, gets its error when it is read.
-    if search::is_source(&file) || !file.is_file() {
+    if source::is_source(&file) || !file.is_file() {
         return Ok(file);
     }
     let help = "rename it if it holds profiles; `tfsession import` reads a compiled config, \

@@ -13,5 +13,5 @@ pub struct Arguments {
 }
 
 pub fn run(_: Arguments) -> Outcome {
-    if crate::lsp::serve() { Ok(()) } else { Err(Failure::Reported) }
+    if crate::lsp::serve() { Ok(()) } else { Err(Failure::Shown) }
 }

@@ -1,9 +1,9 @@
 //! The `tfsession` command, one subcommand to a file.
 
-mod batch;
 mod build;
 mod changes;
 mod check;
+mod compiling;
 mod completions;
 mod console;
 mod defaults;
@@ -25,6 +25,7 @@ mod rules;
 mod show;
 mod stale;
 mod watch;
+mod writing;
 
 use std::process::ExitCode;
 

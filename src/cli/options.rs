@@ -24,9 +24,13 @@ pub struct OneProfile {
 
 impl OneProfile {
     /// The source, and a request to compile the profile for `machine`.
-    pub fn request(self, machine: MachineChoice, console: &Console) -> Outcome<(PathBuf, Request)> {
+    pub fn request(
+        self,
+        machine: MachineChoice,
+        console: &Console,
+    ) -> Outcome<([PathBuf; 1], Request)> {
         let profiles = self.profile.map_or(Profiles::Only, |name| Profiles::Named(vec![name]));
-        Ok((inputs::one(self.file)?, self.variables.request(profiles, vec![machine], console)))
+        Ok(([inputs::one(self.file)?], self.variables.request(profiles, vec![machine], console)))
     }
 }
 

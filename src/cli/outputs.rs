@@ -3,18 +3,17 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::batch::Batch;
+use indexmap::IndexSet;
+
+use super::Console;
+use super::compiling::Run;
 use super::options::{ManyProfiles, Package, choice};
-use super::progress::Progress;
-use super::{Console, Outcome};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::parallel;
-use crate::base::source::Sources;
-use crate::compiler::emit::Format;
-use crate::machine::Machine;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::compiler::driver::Request;
+use crate::compiler::emit::{Format, Rendered};
 use crate::machine::world::World;
-use crate::system::atomic;
-use crate::tensorflow::message::Message;
+use crate::system::atomic::Access;
+use crate::tensorflow::message::{Message, binary};
 
 #[derive(clap::Args)]
 pub struct Build {
@@ -23,7 +22,7 @@ pub struct Build {
 
     /// The folder to write to [default: NAME.out beside NAME.tfsession]
     #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
 
     /// The form to write; repeatable
     #[arg(long = "format", value_name = "FORMAT", default_value = "binary", value_parser = choice(&Format::TABLE))]
@@ -37,214 +36,156 @@ impl Build {
     pub fn folder_for(&self, source: &Path) -> PathBuf {
         self.output.clone().unwrap_or_else(|| source.with_extension("out"))
     }
+
+    /// The user chose `-o`, but a checkout chooses what `NAME.out` is.
+    fn trusted_folder(&self, source: &Path) -> Result<PathBuf, Diagnostic> {
+        let folder = self.folder_for(source);
+        if self.output.is_some() || !folder.is_symlink() {
+            return Ok(folder);
+        }
+        let message = format!("the output folder `{}` is a link", folder.display());
+        Err(Diagnostic::error(Code::UnwritableFile, message)
+            .help("to write through it, name it with `-o`"))
+    }
 }
 
-pub struct File {
-    pub name: String,
-    pub format: Format,
-    pub message: Message,
-    pub bytes: Vec<u8>,
-}
-
-pub struct Rendered {
-    files: Vec<File>,
+/// One profile's files for one machine.
+#[derive(Clone, Default)]
+pub struct Outputs {
+    /// `serve`, or `serve on laptop`.
+    pub title: String,
+    pub folder: PathBuf,
+    pub files: Vec<File>,
     /// The config and the run options in binary, whatever the formats.
     pub messages: [Vec<u8>; 2],
 }
 
-/// One profile's files for one machine.
-pub struct Target<'a> {
-    pub profile: &'a str,
-    source: &'a Path,
-    machine: &'a dyn Machine,
-    pub folder: PathBuf,
-    /// The output folder: `folder`, or the one above a machine's.
-    pub base: PathBuf,
-    /// `None` where the profile has errors, so that its last outputs stay.
-    pub rendered: Option<&'a Rendered>,
+#[derive(Clone)]
+pub struct File {
+    /// Relative to the output folder.
+    pub path: PathBuf,
+    pub format: Format,
+    pub message: Message,
+    pub rendered: Rendered,
 }
 
-pub struct Plan<'a> {
-    pub build: &'a Build,
-    pub sources: Vec<PathBuf>,
-    pub batch: Batch<Rendered>,
+pub fn access_for(rendered: &Rendered) -> Access {
+    if rendered.is_secret { Access::Private } else { Access::Shared }
 }
 
-impl<'a> Plan<'a> {
-    pub fn make(
-        build: &'a Build,
-        sources: Vec<PathBuf>,
-        world: &dyn World,
-        console: &Console,
-    ) -> Self {
-        let mut formats = Vec::new();
-        build
-            .formats
-            .iter()
-            .for_each(|format| formats.extend((!formats.contains(format)).then_some(*format)));
-        let batch = Batch::compile(
-            world,
-            &sources,
-            &build.profiles.request(console),
-            console,
-            |output, diagnostics| {
-                let files = formats.iter().flat_map(|&format| {
-                    format.files(output.name).into_iter().map(move |file| (format, file))
-                });
-                let render = |(format, (name, message)): (Format, _)| {
-                    Some(File {
-                        name,
-                        format,
+pub struct Plan {
+    /// Its products have moved to `outputs`.
+    pub run: Run<Outputs>,
+    /// Those of the profiles without errors. The last outputs of the others stay as they are.
+    pub outputs: Vec<Outputs>,
+    /// Why others have no place to go.
+    pub errors: Vec<Diagnostic>,
+}
+
+/// What two profiles must not share. macOS and Windows ignore a path's letter case.
+#[derive(PartialEq, Eq, Hash)]
+enum Claim {
+    Path(String),
+    Name { folder: PathBuf, name: String },
+}
+
+impl Plan {
+    pub fn make(build: &Build, sources: &[PathBuf], world: &dyn World, console: &Console) -> Self {
+        let formats: Vec<_> =
+            build.formats.iter().copied().collect::<IndexSet<_>>().into_iter().collect();
+        let request =
+            Request { delivery: Format::delivery(&formats), ..build.profiles.request(console) };
+        let run = Run::compile(world, sources, &request, console, |output, report| {
+            let mut files = Vec::new();
+            for &format in &formats {
+                for (name, message) in format.files(output.name) {
+                    let rendered = format.render(
+                        &output,
                         message,
-                        bytes: format.render(
-                            &output,
-                            message,
-                            &formats,
-                            build.options.package.as_deref(),
-                            diagnostics,
-                        )?,
-                    })
-                };
-                let messages = Message::BOTH.map(|message| {
-                    crate::tensorflow::message::binary::encode(output.checked.message(message))
-                });
-                Some(Rendered { files: files.map(render).collect::<Option<_>>()?, messages })
-            },
-        );
-        Self { build, sources, batch }
+                        build.options.package.as_deref(),
+                        report,
+                    )?;
+                    files.push(File { path: name.into(), format, message, rendered });
+                }
+            }
+            let messages = Message::BOTH.map(|it| binary::encode(output.checked.message(it)));
+            Ok(Outputs { files, messages, ..Outputs::default() })
+        });
+        let mut plan = Self { run, outputs: Vec::new(), errors: Vec::new() };
+        plan.place(build, &formats);
+        plan
     }
 
-    /// Every target, and an error for each path that two would share. Those two have no files.
-    pub fn targets(&self) -> (Vec<Target<'_>>, Vec<Diagnostic>) {
-        let mut targets: Vec<Target<'_>> = Vec::new();
-        let mut errors = Vec::new();
-        let mut owners = HashMap::new();
-        for (source, analysis) in self.sources.iter().zip(&self.batch.0) {
-            let base = self.build.folder_for(source);
-            for result in &analysis.results {
-                let profile = analysis.name_of(result);
-                let folder = result
-                    .machine
-                    .name()
-                    .filter(|_| result.machine_is_declared)
-                    .map_or(base.clone(), |machine| base.join(machine));
-
-                let mut target = Target {
-                    profile,
-                    source,
-                    machine: &*result.machine,
-                    folder,
-                    base: base.clone(),
-                    rendered: result.product.as_ref(),
-                };
-                // A profile with errors still claims its paths, and macOS and Windows ignore case.
-                let names = self.build.formats.iter().flat_map(|format| format.files(profile));
-                let mut claims = names.map(|(name, _)| target.folder.join(name)).map(|path| {
-                    (
-                        *owners
-                            .entry(path.to_string_lossy().to_lowercase())
-                            .or_insert(targets.len()),
-                        path,
+    /// Gives each result its paths. Where two would clash, neither is written.
+    fn place(&mut self, build: &Build, formats: &[Format]) {
+        let Run { project, compilation } = &mut self.run;
+        let folders: Vec<_> =
+            project.roots.iter().map(|root| build.trusted_folder(&root.path)).collect();
+        self.errors.extend(folders.iter().filter_map(|folder| folder.clone().err()));
+        let mut placed = Vec::<Option<Outputs>>::with_capacity(compilation.results.len());
+        let (mut owners, mut clashes) = (HashMap::new(), Vec::new());
+        for (at, result) in compilation.results.iter_mut().enumerate() {
+            let (profile, machine) = (project.name_of(result), result.machine.name());
+            let below = Path::new(machine.filter(|_| result.machine_is_declared).unwrap_or(""));
+            let Ok(folder) = &folders[result.root] else {
+                placed.push(None);
+                continue;
+            };
+            let mut outputs = result.product.as_mut().ok().map(std::mem::take);
+            if let Some(outputs) = &mut outputs {
+                outputs.title =
+                    machine.map_or(profile.to_owned(), |it| format!("{profile} on {it}"));
+                outputs.folder.clone_from(folder);
+                outputs.files.iter_mut().for_each(|file| file.path = below.join(&file.path));
+            }
+            // A profile with errors still makes its claims.
+            let mut claims = claims(&folder.join(below), profile, formats).into_iter();
+            let rival = claims.find_map(|(claim, shown)| {
+                Some((*owners.entry(claim).or_insert(at), shown)).filter(|it| it.0 != at)
+            });
+            placed.push(outputs);
+            clashes.extend(rival.map(|(rival, shown)| ([rival, at], shown)));
+        }
+        for (both @ [first, second], shown) in clashes {
+            let results = both.map(|at| &compilation.results[at]);
+            let bytes = |at: usize| {
+                placed[at]
+                    .as_ref()
+                    .map(|it| Vec::from_iter(it.files.iter().map(|it| &it.rendered.bytes)))
+            };
+            // Several files may import one profile, and it may come out the same in each.
+            if results[0].profile != results[1].profile || bytes(first) != bytes(second) {
+                let [one, other] = results.map(|it| {
+                    let source = project.roots[it.root].path.display();
+                    format!(
+                        "profile `{}` of `{source}` for {}",
+                        project.name_of(it),
+                        it.machine.title()
                     )
                 });
-                if let Some((rival, path)) = claims.find(|(owner, _)| *owner != targets.len()) {
-                    let error = Diagnostic::error(
-                        Code::OutputConflict,
-                        format!("two outputs would share the path `{}`", path.display()),
-                    );
-                    errors.push(error.help(format!("one is {}\nthe other is {}\nrename a profile or a machine file, or build them into different folders", targets[rival].owner(), target.owner())));
-                    (targets[rival].rendered, target.rendered) = (None, None);
-                }
-                targets.push(target);
+                let help = format!(
+                    "one is {one}\nthe other is {other}\n\
+                     rename a profile or a machine file, or build them into different folders"
+                );
+                let message = format!("two outputs would share {shown}");
+                self.errors.push(Diagnostic::error(Code::OutputConflict, message).help(help));
+                placed[first] = None;
             }
+            placed[second] = None;
         }
-        (targets, errors)
-    }
-
-    /// Reports the compile, writes what changed and sums up.
-    pub fn write(&self, console: &Console) -> Outcome {
-        let compiled = self.batch.report(console);
-        let (targets, mut errors) = self.targets();
-        let progress = Progress::start("writing", targets.len(), console);
-        let outcomes = parallel::map(&targets, |target| progress.count(target.write()));
-        drop(progress);
-        let (mut written, mut unchanged) = (Vec::new(), 0);
-        for (target, outcome) in targets.iter().zip(outcomes) {
-            match outcome {
-                Ok(paths) => {
-                    unchanged += target.files().len() - paths.len();
-                    written.extend(paths);
-                }
-                Err(error) => errors.push(error),
-            }
-        }
-        // A full disk or a read-only folder fails for every profile alike.
-        const MOST_ERRORS: usize = 10;
-        if errors.len() > MOST_ERRORS {
-            let more = errors.drain(MOST_ERRORS..).count();
-            errors.push(Diagnostic::error(
-                Code::UnwritableFile,
-                format!(
-                    "the outputs of {} could not be written either",
-                    words::count(more, "more profile")
-                ),
-            ));
-        }
-        let placed = console.report(&errors, &Sources::default());
-        const MOST_LISTED: usize = 40;
-        if written.len() > MOST_LISTED {
-            console.note(&format!(
-                "wrote {} files, from {} to {}",
-                written.len(),
-                written[0].display(),
-                written[written.len() - 1].display()
-            ));
-        } else {
-            written.iter().for_each(|path| console.note(&format!("wrote {}", path.display())));
-        }
-        if unchanged > 0 {
-            console.note(&format!("left {} unchanged", words::count(unchanged, "file")));
-        }
-        self.batch.summarise("compiled", console);
-        compiled.and(placed)
+        self.outputs.extend(placed.into_iter().flatten());
     }
 }
 
-impl Target<'_> {
-    pub fn files(&self) -> &[File] {
-        self.rendered.map_or(&[], |rendered| &rendered.files)
-    }
-
-    /// `serve`, or `serve on laptop`.
-    pub fn title(&self) -> String {
-        self.machine
-            .name()
-            .map_or(self.profile.to_owned(), |machine| format!("{} on {machine}", self.profile))
-    }
-
-    fn owner(&self) -> String {
-        format!(
-            "profile `{}` of `{}` for {}",
-            self.profile,
-            self.source.display(),
-            self.machine.title()
-        )
-    }
-
-    /// Returns the paths that changed. All are staged first, so a full disk leaves the whole set old.
-    fn write(&self) -> Result<Vec<PathBuf>, Diagnostic> {
-        let mut staged = Vec::new();
-        for file in self.files() {
-            let path = self.folder.join(&file.name);
-            let relative = path.strip_prefix(&self.base).expect("it was joined to the base");
-            let access = if file.format == Format::Env {
-                atomic::Access::Private
-            } else {
-                atomic::Access::Shared
-            };
-            let ready = atomic::stage(&self.base, relative, &file.bytes, access)?;
-            staged.extend(ready.map(|ready| (path, ready)));
-        }
-        staged.into_iter().map(|(path, ready)| ready.commit().map(|()| path)).collect()
-    }
+/// Each with the words for it in an error.
+fn claims(folder: &Path, profile: &str, formats: &[Format]) -> Vec<(Claim, String)> {
+    let paths = formats.iter().flat_map(|it| it.files(profile)).map(|(name, _)| {
+        let path = folder.join(name).to_string_lossy().into_owned();
+        (Claim::Path(path.to_lowercase()), format!("the path `{path}`"))
+    });
+    let names = formats.iter().filter_map(|format| format.declares(profile)).map(|name| {
+        let shown = format!("the name `{name}`");
+        (Claim::Name { folder: folder.to_owned(), name }, shown)
+    });
+    paths.chain(names).collect()
 }

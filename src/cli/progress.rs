@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::Console;
+use crate::base::diagnostic::words;
 
 /// Dropping it clears the line.
 pub struct Progress {
@@ -16,7 +17,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn start(verb: &'static str, total: usize, console: &Console) -> Self {
+    pub fn start(verb: &'static str, noun: &'static str, console: &Console) -> Self {
         let done = Arc::<AtomicUsize>::default();
         let (stop, stopped) = mpsc::channel();
         let counter = done.clone();
@@ -29,8 +30,8 @@ impl Progress {
             {
                 let _ = write!(
                     io::stderr(),
-                    "\r{frame} {verb} {}/{total}",
-                    counter.load(Ordering::Relaxed)
+                    "\r{frame} {verb} {}",
+                    words::count(counter.load(Ordering::Relaxed), noun)
                 );
                 (wait, painted) = (Duration::from_millis(100), true);
             }

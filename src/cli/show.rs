@@ -3,11 +3,13 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use super::compiling::Run;
 use super::console::wrong_usage;
 use super::options::{OneMachine, OneProfile, Package, choice};
-use super::{Console, Failure, Outcome};
+use super::outputs::access_for;
+use super::{Console, Outcome};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::compiler::driver::Project;
+use crate::compiler::driver::Request;
 use crate::compiler::emit::Format;
 use crate::machine::world::World;
 use crate::system::{System, atomic};
@@ -48,18 +50,19 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let (file, request) = profile.request(machine.machine, console)?;
     let message = if run { Message::Run } else { Message::Config };
     let world = System::default();
-    let analysis = Project::load(&world, &file).compile(&world, &request, |output, diagnostics| {
-        format.render(&output, message, &[format], options.package.as_deref(), diagnostics)
-    });
-    console.report(&analysis.diagnostics, &analysis.sources)?;
-    let bytes = analysis
-        .results
-        .first()
-        .and_then(|result| result.product.as_ref())
-        .ok_or(Failure::Reported)?;
-    let Some(output) = output else { return console.write(bytes) };
+    let delivery = if run && format == Format::Text {
+        Default::default()
+    } else {
+        Format::delivery(&[format])
+    };
+    let run =
+        Run::compile(&world, &file, &Request { delivery, ..request }, console, |output, report| {
+            format.render(&output, message, options.package.as_deref(), report)
+        });
+    let (_, rendered) = run.products(console)?[0];
+    let Some(output) = output else { return console.write(&rendered.bytes) };
     if world.identify(&output).is_ok_and(|target| {
-        analysis
+        run.project
             .sources
             .iter()
             .any(|(_, source)| world.identify(&source.path).is_ok_and(|read| read == target))
@@ -70,7 +73,6 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         )
         .into());
     }
-    let access =
-        if format == Format::Env { atomic::Access::Private } else { atomic::Access::Shared };
-    Ok(atomic::write(&output, bytes, access).map(drop)?)
+
+    Ok(atomic::write(&output, &rendered.bytes, access_for(rendered)).map(drop)?)
 }

@@ -1,119 +1,144 @@
 //! `build --check`: whether the files on disk are what `build` would write.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::outputs::{File, Plan, Target};
+use super::outputs::{Build, File, Plan};
 use super::{Console, Outcome, changes};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Sources;
 use crate::compiler::emit::Format;
 use crate::machine::world;
-use crate::system::{System, atomic};
-use crate::tensorflow::message::difference::Difference;
-use crate::tensorflow::message::{Message, difference};
+use crate::system::{System, atomic, search};
+use crate::tensorflow::message::{Message, Node, difference};
 use crate::tools::import;
 
-pub fn check(plan: &Plan<'_>, console: &Console) -> Outcome {
-    let compiled = plan.batch.report(console);
-    let (targets, mut errors) = plan.targets();
-    for target in &targets {
-        errors.extend(
-            target
-                .files()
-                .iter()
-                .filter_map(|file| outdated(&target.base, &target.folder.join(&file.name), file)),
-        );
+pub fn check(plan: &Plan, build: &Build, console: &Console) -> Outcome {
+    let compiled = plan.run.report(console);
+    let mut errors = plan.errors.clone();
+    for outputs in &plan.outputs {
+        errors.extend(outputs.files.iter().filter_map(|file| outdated(&outputs.folder, file)));
     }
     // With `-p` or with errors, what seems to belong to no profile may belong to one not compiled.
-    if compiled.is_ok() && plan.build.profiles.takes_all() {
-        errors.extend(strays(plan, &targets).iter().map(|path| {
-            Diagnostic::error(
-                Code::StaleOutput,
-                format!("`{}` belongs to no profile", path.display()),
-            )
-            .help("delete it: `build` never deletes anything")
-        }));
+    if compiled.is_ok() && plan.errors.is_empty() && build.profiles.takes_all() {
+        let stray = |path: PathBuf| {
+            stale(&path, "belongs to no profile").help("delete it: `build` never deletes anything")
+        };
+        errors.extend(strays(plan, build).into_iter().map(stray));
     }
-    let fresh = console.report(&errors, &Sources::default());
-    plan.batch.summarise("compiled", console);
+    let fresh = console.report(errors, &Sources::default());
+    plan.run.summarise("compiled", console);
     compiled.and(fresh).inspect(|()| console.note("every output is up to date"))
 }
 
-fn outdated(base: &Path, path: &Path, file: &File) -> Option<Diagnostic> {
-    let stale = |problem: &str| {
-        Diagnostic::error(Code::StaleOutput, format!("`{}` {problem}", path.display()))
-    };
-    let rebuild = "run `tfsession build` without `--check`";
-    match atomic::read_output(base, path.strip_prefix(base).expect("it was joined to the base")) {
-        Ok(old) if old == file.bytes => None,
-        Ok(old) => Some(
-            stale("is out of date").help(format!("{}\n{rebuild}", what_differs(path, &old, file))),
-        ),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            Some(stale("is missing").help(rebuild))
+fn stale(path: &Path, problem: &str) -> Diagnostic {
+    Diagnostic::error(Code::StaleOutput, format!("`{}` {problem}", path.display()))
+}
+
+fn outdated(folder: &Path, file: &File) -> Option<Diagnostic> {
+    const REBUILD: &str = "run `tfsession build` without `--check`";
+    let path = &folder.join(&file.path);
+    Some(match atomic::read_output(folder, &file.path) {
+        Ok(old) if old == file.rendered.bytes => return None,
+        Ok(old) => stale(path, "is out of date")
+            .help(format!("{}\n{REBUILD}", what_differs(path, &old, file))),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            stale(path, "is missing").help(REBUILD)
         }
-        Err(error) => Some(stale(&format!("cannot be read: {}", world::cause(&error)))),
-    }
+        Err(error) => stale(path, &format!("cannot be read: {}", world::cause(&error))),
+    })
 }
 
 fn what_differs(path: &Path, old: &[u8], file: &File) -> String {
-    // Source code and scripts hold more than one message, and show its fields as text.
-    let holds_one_message = file.format.files("").len() > 1;
-    match holds_one_message.then(|| changed_fields(path, file.message, old, &file.bytes)).flatten()
-    {
-        Some(fields) if !fields.is_empty() => {
-            fields.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+    let (old_text, new) = (String::from_utf8_lossy(old), &file.rendered.bytes);
+    match file.format.has_our_marks(&old_text) {
+        _ if file.format.holds_environment() => {
+            "its lines are not shown, since they may hold secrets".to_owned()
         }
-        Some(_) => "its fields are the same, in other bytes".to_owned(),
-        None if file.format == Format::Binary => "it is not a message that can be read".to_owned(),
-        None => {
-            let [old, new] = [old, &file.bytes].map(String::from_utf8_lossy);
-            let patch = changes::of_text(&path.display().to_string(), &old, &new);
+        Some(false) => "tfsession did not write it".to_owned(),
+        Some(true) => {
+            let patch = changes::of_text(
+                &path.display().to_string(),
+                &old_text,
+                &String::from_utf8_lossy(new),
+            );
             anstream::adapter::strip_str(&patch).to_string().trim_end().to_owned()
         }
+        None => match decoded(path, old, file.message).zip(decoded(path, new, file.message)) {
+            None => "it is not a message that can be read".to_owned(),
+            Some((old, new)) => match &difference::between(file.message.key(), &old, &new)[..] {
+                [] => "its fields are the same, in other bytes".to_owned(),
+                fields => fields.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
+            },
+        },
     }
 }
 
 /// `None` where the bytes are not such a message, in the form that `path` suggests.
-pub fn changed_fields(
-    path: &Path,
-    message: Message,
-    old: &[u8],
-    new: &[u8],
-) -> Option<Vec<Difference>> {
-    let world = &System::default();
-    let read = |bytes| {
-        import::read(&import::Input { path, bytes, world }, None, message, &mut Sources::default())
-            .ok()
-    };
-    Some(difference::between(message.key(), &read(old)?.tree, &read(new)?.tree))
+fn decoded(path: &Path, bytes: &[u8], message: Message) -> Option<Node> {
+    let input = import::Input { path, bytes, world: &System::default() };
+    Some(import::read(&input, None, message, &mut Sources::default()).ok()?.tree)
 }
 
-/// The files in the output folders that look like outputs, but that no profile would write.
-fn strays(plan: &Plan<'_>, targets: &[Target<'_>]) -> Vec<PathBuf> {
-    let formats = &plan.build.formats;
-    let paths_of = |target: &Target<'_>| {
-        target.files().iter().map(|file| target.folder.join(&file.name)).collect::<Vec<_>>()
-    };
-    let expected: HashSet<_> = targets.iter().flat_map(paths_of).collect();
-    let mut folders: Vec<_> =
-        plan.sources.iter().map(|source| plan.build.folder_for(source)).collect();
-    folders.dedup();
+/// The files that `build` once wrote and no profile would write now.
+fn strays(plan: &Plan, build: &Build) -> Vec<PathBuf> {
+    let expected =
+        plan.outputs.iter().flat_map(|it| it.files.iter().map(|file| it.folder.join(&file.path)));
+    let expected: HashSet<_> = expected.collect();
+    let mut folders: BTreeSet<_> =
+        plan.run.project.roots.iter().map(|root| build.folder_for(&root.path)).collect();
+    folders.extend(orphaned_folders(build));
     // A machine named on the command line is built into the folder itself, and says nothing of the others.
-    let depth = if plan.build.profiles.names_a_machine() { 1 } else { 2 };
-    let entries = folders.iter().flat_map(|folder| {
-        ignore::WalkBuilder::new(folder)
-            .standard_filters(false)
-            .max_depth(Some(depth))
-            .sort_by_file_name(Ord::cmp)
-            .build()
-    });
-    let outputs = entries.flatten().filter(|entry| {
-        formats.iter().any(|format| format.could_have_written(&entry.file_name().to_string_lossy()))
-    });
-    outputs
-        .map(ignore::DirEntry::into_path)
-        .filter(|path| path.is_file() && !expected.contains(path))
+    let depth = if build.profiles.names_a_machine() { 1 } else { 2 };
+    let files = folders
+        .iter()
+        .flat_map(|folder| entries(folder, depth))
+        .filter(|it| it.file_type().is_some_and(|it| it.is_file()));
+    let paths = files.map(ignore::DirEntry::into_path).filter(|path| !expected.contains(path));
+    paths
+        .filter(|path| build.formats.iter().any(|&format| is_output(path, format) == Some(true)))
         .collect()
+}
+
+/// A file of the user's own may be named like an output, so its contents must be like one too.
+fn is_output(path: &Path, format: Format) -> Option<bool> {
+    let name = path.file_name()?;
+    let message = format.named_like(name.to_str()?)?;
+    let bytes = atomic::read_output(path.parent()?, name.as_ref()).ok()?;
+    format
+        .has_our_marks(&String::from_utf8_lossy(&bytes))
+        .or_else(|| Some(decoded(path, &bytes, message).is_some()))
+}
+
+/// Each `NAME.out` with no source beside it, in the folders that were searched for sources.
+fn orphaned_folders(build: &Build) -> Vec<PathBuf> {
+    let searched = match &build.profiles.paths[..] {
+        _ if build.output.is_some() => Vec::new(),
+        [] => vec![PathBuf::from(".")],
+        paths => paths
+            .iter()
+            .filter(|path| path.is_dir())
+            .flat_map(|path| search::folders_below(path))
+            .collect(),
+    };
+    let folders = searched
+        .iter()
+        .flat_map(|folder| entries(folder, 1))
+        .filter(|it| it.file_type().is_some_and(|it| it.is_dir()));
+    let paths = folders.map(|it| it.path().strip_prefix(".").unwrap_or(it.path()).to_owned());
+    paths
+        .filter(|it| {
+            it.extension().is_some_and(|it| it == "out") && !it.with_extension("tfsession").exists()
+        })
+        .collect()
+}
+
+fn entries(folder: &Path, depth: usize) -> impl Iterator<Item = ignore::DirEntry> + use<> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.standard_filters(false)
+        .max_depth(Some(depth))
+        .sort_by_file_name(Ord::cmp)
+        .build()
+        .flatten()
 }

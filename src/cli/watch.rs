@@ -1,17 +1,19 @@
 //! `tfsession watch`
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::outputs::{Build, Plan};
-use super::{Console, Outcome, inputs};
+use indexmap::IndexMap;
+
+use super::outputs::{Build, Outputs, Plan};
+use super::{Console, Outcome, inputs, writing};
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::source::Sources;
 use crate::system::recording::{Reads, Recording};
-use crate::system::watcher::{Stopped, Watcher};
+use crate::system::watcher::{Ended, Watcher};
 use crate::system::{System, search};
-use crate::tensorflow::message::Message;
+use crate::tensorflow::message::{Message, decode, difference};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession watch sessions.tfsession -o configs")]
@@ -31,13 +33,13 @@ pub fn run(Arguments { mut build, poll }: Arguments, console: &Console) -> Outco
     let mut watcher = Watcher::new(poll).map_err(|error| cannot_watch(&error))?;
     // The build under way then finishes, so that it leaves no temporary file.
     ctrlc::set_handler(watcher.stopper()).map_err(|error| cannot_watch(&error))?;
-    let mut session = Session { build: &build, console, last_good: HashMap::new() };
+    let mut session = Session { build: &build, console, poll, last_good: IndexMap::new() };
     loop {
         let built = session.build();
-        match built.await_change(&build, &mut watcher, poll) {
-            Ok(Ok(())) => {}
-            Ok(Err(Stopped)) => return Ok(()),
-            Err(error) => return Err(cannot_watch(&error).into()),
+        match session.await_change(&built, &mut watcher) {
+            Ok(()) => {}
+            Err(Ended::Stopped) => return Ok(()),
+            Err(Ended::Failed(error)) => return Err(cannot_watch(&error).into()),
         }
     }
 }
@@ -50,8 +52,9 @@ fn cannot_watch(cause: &dyn std::fmt::Display) -> Diagnostic {
 struct Session<'a> {
     build: &'a Build,
     console: &'a Console,
-    /// Each profile's last messages, by its output folder and name.
-    last_good: HashMap<(PathBuf, String), [Vec<u8>; 2]>,
+    poll: bool,
+    /// What should be on disk, by the path of each profile's first file.
+    last_good: IndexMap<PathBuf, Outputs>,
 }
 
 /// What one build was made from.
@@ -67,20 +70,21 @@ impl Session<'_> {
         let recording = Recording::new(&system);
         let sources = inputs::many(&self.build.profiles.paths);
         let plan = sources
-            .clone()
-            .map(|sources| Plan::make(self.build, sources, &recording, self.console));
+            .as_ref()
+            .map(|sources| Plan::make(self.build, sources, &recording, self.console))
+            .map_err(Diagnostic::clone);
         let built = Built { sources, reads: recording.finish() };
         // What was read while a save was under way may be half of a file.
-        if !built.is_current(self.build) {
+        if !self.is_current(&built) {
             return built;
         }
         let outcome = match plan {
             Ok(plan) => {
                 let written = plan.write(self.console);
-                self.note_changes(&plan);
+                self.remember(plan);
                 written
             }
-            Err(error) => self.console.report(&[error], &Sources::default()),
+            Err(error) => self.console.report([error], &Sources::default()),
         };
         let verdict = if outcome.is_ok() {
             "built"
@@ -93,84 +97,89 @@ impl Session<'_> {
         built
     }
 
-    fn note_changes(&mut self, plan: &Plan<'_>) {
+    /// Keeps a build's outputs, and prints the fields that changed.
+    fn remember(&mut self, plan: Plan) {
         const MOST_LINES: usize = 100;
+        let mut before = std::mem::take(&mut self.last_good);
         let mut lines = Vec::new();
-        for target in plan.targets().0 {
-            let Some(rendered) = target.rendered else { continue };
-            let key = (target.folder.clone(), target.profile.to_owned());
-            let Some(before) = self.last_good.insert(key, rendered.messages.clone()) else {
-                continue;
-            };
-            for ((message, before), after) in
-                Message::BOTH.into_iter().zip(&before).zip(&rendered.messages)
-            {
-                if before != after && lines.len() <= MOST_LINES {
-                    let changes =
-                        super::stale::changed_fields("last.pb".as_ref(), message, before, after)
-                            .unwrap_or_default();
-                    lines.extend(
-                        changes.iter().map(|change| format!("  {}: {change}", target.title())),
-                    );
-                }
+        for outputs in plan.outputs {
+            let key = outputs.folder.join(&outputs.files[0].path);
+            if let Some(old) = before.swap_remove(&key).filter(|_| lines.len() <= MOST_LINES) {
+                lines.extend(changed_fields(&old, &outputs));
             }
+            self.last_good.insert(key, outputs);
+        }
+        // A profile that gave nothing is gone only if nothing failed.
+        if plan.run.compilation.verdict.is_err() {
+            self.last_good.extend(before);
         }
         lines.iter().take(MOST_LINES).for_each(|line| self.console.note(line));
         if lines.len() > MOST_LINES {
             self.console.note("  and more");
         }
     }
-}
 
-impl Built {
-    fn is_current(&self, build: &Build) -> bool {
-        self.reads.are_current(&System::default())
-            && inputs::many(&build.profiles.paths) == self.sources
+    fn is_current(&self, built: &Built) -> bool {
+        built.reads.are_current(&System::default())
+            && inputs::many(&self.build.profiles.paths) == built.sources
     }
 
-    /// With no events to say that a save is over, two looks must find the same.
-    fn await_stillness(&self, watcher: &mut Watcher) -> Result<(), Stopped> {
+    /// Returns once an input has changed. Until then it keeps the outputs as they were built.
+    fn await_change(&self, built: &Built, watcher: &mut Watcher) -> Result<(), Ended> {
+        let paths = &self.build.profiles.paths;
+        let (searched, named): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
+        let outputs: BTreeSet<_> = self.last_good.keys().filter_map(|it| it.parent()).collect();
+        let mut told = None;
         loop {
-            let seen = self.reads.again(&System::default());
-            watcher.wait()?;
-            if seen.are_current(&System::default()) {
-                return Ok(());
-            }
-        }
-    }
-
-    fn await_change(
-        &self,
-        build: &Build,
-        watcher: &mut Watcher,
-        poll: bool,
-    ) -> notify::Result<Result<(), Stopped>> {
-        let paths = &build.profiles.paths;
-        loop {
-            let folders = paths
-                .iter()
-                .filter(|path| path.is_dir())
-                .flat_map(|folder| search::folders_below(folder));
-            // A folder stands in by a file of its own, so that the folder above it is not watched for nothing.
-            let named: Vec<_> = paths
-                .iter()
-                .map(|path| if path.is_dir() { path.join(".gitignore") } else { path.clone() })
-                .collect();
-            let files = self.reads.paths().chain(named.iter().map(PathBuf::as_path));
-            let is_settled = watcher.subscribe(files, folders)?;
+            let folders = searched.iter().flat_map(|folder| search::folders_below(folder));
+            // Watching a file in a folder also notices when the folder itself is made again.
+            let ignore_files: Vec<_> = searched.iter().map(|it| it.join(".gitignore")).collect();
+            let others = named.iter().copied().chain(&ignore_files).map(PathBuf::as_path);
+            let is_settled =
+                watcher.subscribe(built.reads.paths().chain(others), folders, &outputs)?;
             // Looking after subscribing leaves no moment in which a change could be missed.
-            if !self.is_current(build) {
-                return Ok(if poll { self.await_stillness(watcher) } else { watcher.settle() });
+            if !self.is_current(built) {
+                return if self.poll { await_stillness(built, watcher) } else { watcher.settle() };
             }
             if !is_settled {
                 continue;
             }
-            if let Err(stopped) = watcher.wait() {
-                return Ok(Err(stopped));
+            let restored = writing::write(self.last_good.values(), self.console);
+            restored.list(self.console);
+            // The build itself has shown the first failures, and a retry repeats none.
+            if told.as_ref().is_some_and(|told| *told != restored.errors) {
+                self.console.show(&restored.errors, &Sources::default());
             }
-            if !poll && !self.is_current(build) {
-                return Ok(Ok(()));
+            // No event says that a full disk has room again.
+            watcher.wait(!told.insert(restored.errors).is_empty())?;
+            if !self.poll && !self.is_current(built) {
+                return Ok(());
             }
+        }
+    }
+}
+
+fn changed_fields(old: &Outputs, new: &Outputs) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (at, message) in Message::BOTH.into_iter().enumerate() {
+        let read = |it: &Outputs| decode::from_bytes(message.ty(), &it.messages[at]).ok();
+        if old.messages[at] != new.messages[at]
+            && let Some((before, after)) = read(old).zip(read(new))
+        {
+            let changes = difference::between(message.key(), &before, &after);
+            lines.extend(changes.iter().map(|change| format!("  {}: {change}", new.title)));
+        }
+    }
+    lines
+}
+
+/// With no events to say that a save is over, two looks must find the same.
+fn await_stillness(built: &Built, watcher: &mut Watcher) -> Result<(), Ended> {
+    loop {
+        let seen = built.reads.again(&System::default());
+        watcher.wait(false)?;
+        if seen.are_current(&System::default()) {
+            return Ok(());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Writes a profile's choice of GPUs and memory into the fields that TensorFlow reads.
 
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Report};
 use crate::base::units::Bytes;
 use crate::compiler::evaluate::Evaluated;
 use crate::tensorflow::message::{Content, Key, Node, Origin};
@@ -20,7 +20,7 @@ fn gpu_count() -> [Key; 2] {
     [Key::Field(config_proto::DEVICE_COUNT), Key::Text("GPU".into())]
 }
 
-pub fn lower(evaluated: &mut Evaluated, errors: &mut Vec<Diagnostic>) {
+pub fn lower(evaluated: &mut Evaluated, errors: &mut Report) {
     if evaluated.devices.is_none()
         && evaluated.devices_read.is_none()
         && evaluated.failed_choice.is_none()

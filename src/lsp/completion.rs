@@ -18,9 +18,13 @@ pub fn complete(
     let document = workspace.document(&params.text_document.uri)?;
     let source = document.source;
     let offset = positions::offset(source, params.position);
-    let (typed, words) =
-        completion::at(&source.text, document.file, offset, &document.analysis.program)
-            .unwrap_or_default();
+    let (typed, words) = completion::at(
+        &source.text,
+        document.file,
+        offset,
+        &workspace.project.program(document.file),
+    )
+    .unwrap_or_default();
     let range = positions::range(source, typed.clone());
     let item = |(position, word): (usize, Word)| CompletionItem {
         kind: Some(kind(word.sort)),

@@ -1,6 +1,6 @@
 //! Diagnostics as the protocol has them, and the quick fixes that they carry.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use gen_lsp_types::{
     self as types, CodeAction, CodeActionParams, Location, TextEdit, Uri, WorkspaceEdit,
@@ -8,12 +8,11 @@ use gen_lsp_types::{
 
 use super::workspace::Workspace;
 use super::{Reply, positions};
-use crate::base::diagnostic::{Diagnostic, words};
-use crate::base::source::{FileId, Span};
-use crate::compiler::check::rules::unused_variable;
-use crate::compiler::driver::Analysis;
+use crate::base::diagnostic::{Diagnostic, Fix, words};
+use crate::base::source::Span;
+use crate::compiler::driver::Project;
 
-/// Every root's diagnostics, each once, under the file that holds its main label.
+/// The diagnostics, each under the file that holds its main label.
 pub fn by_file(workspace: &Workspace) -> BTreeMap<Uri, Vec<types::Diagnostic>> {
     let mut files = BTreeMap::<_, Vec<_>>::new();
     for (uri, diagnostic, _) in all(workspace) {
@@ -24,64 +23,30 @@ pub fn by_file(workspace: &Workspace) -> BTreeMap<Uri, Vec<types::Diagnostic>> {
 
 /// Each with its file, and its fix if it has one.
 fn all(workspace: &Workspace) -> Vec<(Uri, types::Diagnostic, Option<TextEdit>)> {
-    let mut seen = HashSet::new();
-    let mut found = Vec::new();
-    for analysis in workspace
-        .roots
-        .values()
-        .map(|root| &root.analysis)
-        .filter(|analysis| !analysis.diagnostics.is_empty())
-    {
-        let uris: HashMap<FileId, Uri> = analysis
-            .sources
-            .iter()
-            .filter_map(|(id, source)| Some((id, workspace.buffers.uri_of(&source.path)?)))
-            .collect();
-        let locate = |span: Span| {
-            Some(Location {
-                uri: uris.get(&span.file)?.clone(),
-                range: positions::range(&analysis.sources[span.file], span.range()),
-            })
-        };
-        for diagnostic in analysis
-            .diagnostics
-            .iter()
-            .filter(|diagnostic| !is_read_by_an_importer(diagnostic, analysis, workspace))
-        {
-            let span =
-                diagnostic.span().or(analysis.program.root.map(|file| Span::new(file, 0..0)));
-            let Some(Location { uri, range }) = span.and_then(locate) else { continue };
-            if seen.insert((uri.clone(), range, diagnostic.code)) {
-                let fix = diagnostic.fix.as_ref().and_then(|fix| {
-                    Some(TextEdit {
-                        range: locate(fix.span)?.range,
-                        new_text: fix.replacement.clone(),
-                    })
-                });
-                found.push((uri, convert(diagnostic, range, locate), fix));
-            }
-        }
+    let Project { sources, roots, .. } = &workspace.project;
+    let mut uris = HashMap::new();
+    for span in workspace.diagnostics.iter().flat_map(|it| &it.labels).map(|label| label.span) {
+        uris.entry(span.file).or_insert_with(|| workspace.buffers.uri_of(&sources[span.file].path));
     }
-    found
-}
-
-/// A shared file's variable is in use if it is for any file that loads it.
-fn is_read_by_an_importer(
-    diagnostic: &Diagnostic,
-    analysis: &Analysis<()>,
-    workspace: &Workspace,
-) -> bool {
-    let Some(span) = diagnostic.span().filter(|_| diagnostic.code == unused_variable::RULE.code())
-    else {
-        return false;
+    let locate = |span: Span| {
+        let range = positions::range(&sources[span.file], span.range());
+        Some(Location { uri: uris.get(&span.file)?.clone()?, range })
     };
-    let (name, file) = (
-        analysis.sources.text(span),
-        workspace.buffers.identity(&analysis.sources[span.file].path),
-    );
-    workspace.roots.values().any(|root| {
-        root.depends_on.contains(&file) && root.analysis.program.variables_read.contains(name)
-    })
+    // One with no place goes to the file that it says cannot be read, or else to the first.
+    let start_of_its_file = |error: &Diagnostic| {
+        let root =
+            roots.iter().find(|root| root.file.as_ref().err() == Some(error)).or(roots.first())?;
+        Some(Location { uri: workspace.buffers.uri_of(&root.path)?, range: Default::default() })
+    };
+    let placed = workspace.diagnostics.iter().filter_map(|diagnostic| {
+        let Location { uri, range } =
+            diagnostic.span().map_or_else(|| start_of_its_file(diagnostic), locate)?;
+        let edit = |fix: &Fix| {
+            Some(TextEdit { range: locate(fix.span)?.range, new_text: fix.replacement.clone() })
+        };
+        Some((uri, convert(diagnostic, range, locate), diagnostic.fix.as_ref().and_then(edit)))
+    });
+    placed.collect()
 }
 
 fn convert(

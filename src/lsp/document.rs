@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{self as types, DocumentSymbol, Hover, InlayHint, MarkupContent, TextEdit};
 
-use super::workspace::Workspace;
+use super::workspace::{Document, Workspace};
 use super::{Reply, positions};
 use crate::base::source::Source;
 use crate::tools::ide::outline;
@@ -14,27 +14,27 @@ pub fn markdown(value: String) -> MarkupContent {
 }
 
 pub fn hover(
-    workspace: &Workspace,
+    workspace: &mut Workspace,
     params: types::TextDocumentPositionParams,
 ) -> Reply<Option<Hover>> {
-    let document = workspace.document(&params.text_document.uri)?;
-    let offset = positions::offset(document.source, params.position);
-    let found = ide::hover::at(workspace.load(&document.path), offset, &workspace.buffers);
+    let Document { root, file, source } = workspace.document(&params.text_document.uri)?;
+    let offset = positions::offset(source, params.position);
+    let found = ide::hover::at(&mut workspace.project, root, offset, &workspace.buffers);
     Ok(found.map(|(word, text)| Hover {
         contents: types::Contents::MarkupContent(markdown(text)),
-        range: Some(positions::range(document.source, word)),
+        range: Some(positions::range(&workspace.project.sources[file], word)),
     }))
 }
 
-pub fn inlay_hints(workspace: &Workspace, params: types::InlayHintParams) -> Reply<Vec<InlayHint>> {
-    let document = workspace.document(&params.text_document.uri)?;
-    let hints = ide::hints::within(
-        workspace.load(&document.path),
-        positions::bytes(document.source, params.range),
-        &workspace.buffers,
-    );
+pub fn inlay_hints(
+    workspace: &mut Workspace,
+    params: types::InlayHintParams,
+) -> Reply<Vec<InlayHint>> {
+    let Document { root, file, source } = workspace.document(&params.text_document.uri)?;
+    let range = positions::bytes(source, params.range);
+    let hints = ide::hints::within(&mut workspace.project, root, range, &workspace.buffers);
     let hint = |(offset, label)| InlayHint {
-        position: positions::position(document.source, offset),
+        position: positions::position(&workspace.project.sources[file], offset),
         label: types::Label::String(label),
         padding_left: Some(true),
         padding_right: None,
@@ -55,8 +55,8 @@ pub fn symbols(
 }
 
 #[allow(deprecated, reason = "the type has no default, so its `deprecated` member must be named")]
-fn convert(items: Vec<outline::Item>, source: &Source) -> Vec<DocumentSymbol> {
-    let symbol = |item: outline::Item| DocumentSymbol {
+fn convert(items: Vec<outline::Landmark>, source: &Source) -> Vec<DocumentSymbol> {
+    let symbol = |item: outline::Landmark| DocumentSymbol {
         name: item.name,
         detail: item.detail,
         kind: match item.role {

@@ -8,7 +8,8 @@ use lsp_server::ErrorCode;
 
 use super::workspace::{Document, Workspace};
 use super::{Refusal, Reply, positions};
-use crate::base::source::Sources;
+use crate::base::source::FileId;
+use crate::compiler::driver::Project;
 use crate::tools::ide::symbols;
 use crate::tools::ide::symbols::{Occurrence, Symbol};
 
@@ -21,10 +22,10 @@ struct Index {
 }
 
 impl Index {
-    fn add(&mut self, sources: &Sources, workspace: &Workspace) {
-        for (file, source) in sources.iter().filter(|(_, source)| {
-            source.path.extension().is_none_or(|extension| extension != "toml")
-        }) {
+    /// Adds a file and its imports.
+    fn add(&mut self, project: &Project, root: FileId, workspace: &Workspace) {
+        for file in project.program(root).files {
+            let source = &project.sources[file];
             let identity = workspace.buffers.identity(&source.path);
             let Some(uri) = workspace
                 .buffers
@@ -48,7 +49,7 @@ impl Index {
     /// A document and its imports.
     fn seen_from(document: &Document<'_>, workspace: &Workspace) -> Self {
         let mut index = Self::default();
-        index.add(&document.analysis.sources, workspace);
+        index.add(&workspace.project, document.file, workspace);
         index
     }
 
@@ -60,10 +61,8 @@ impl Index {
             .iter()
             .filter(|(_, found)| found.iter().any(|(found, _)| found.symbol == *symbol));
         let files: Vec<_> = names_it.map(|(path, _)| path.clone()).collect();
-        workspace
-            .projects_with(&files)
-            .iter()
-            .for_each(|(_, project)| index.add(&project.sources, workspace));
+        let (project, importers) = workspace.importers_of(&files);
+        importers.into_iter().for_each(|file| index.add(&project, file, workspace));
         index
     }
 

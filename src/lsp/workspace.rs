@@ -1,42 +1,39 @@
 //! The files that are being analysed: those open in the editor, and those that import them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 
 use gen_lsp_types::{self as types, PublishDiagnosticsParams, Uri};
 use lsp_server::ErrorCode;
 
 use super::buffers::{Buffer, Buffers, path_of};
 use super::{Refusal, Reply, diagnostics};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::source::{FileId, Source};
-use crate::compiler::driver::{Analysis, Project, Request};
+use crate::compiler::driver::{Project, Request};
 use crate::system::recording::{Reads, Recording};
 use crate::system::{System, search};
 
 pub struct Workspace {
     pub buffers: Buffers,
     folders: Vec<PathBuf>,
-    /// Each file that is compiled, by its identity.
-    pub roots: BTreeMap<PathBuf, Root>,
-    /// The roots to compile again, or for the first time.
-    outdated: BTreeSet<PathBuf>,
+    /// The identity of each file that is compiled.
+    roots: BTreeSet<PathBuf>,
+    pub project: Project,
+    pub diagnostics: Vec<Diagnostic>,
+    /// What the last compile read or looked for, and whether any of that has changed.
+    reads: Reads,
+    is_outdated: bool,
     /// Whether the folders must be searched again for files that import the open ones.
     importers_unknown: bool,
     published: HashMap<Uri, (Option<i32>, Vec<types::Diagnostic>)>,
     has_news: bool,
 }
 
-pub struct Root {
-    pub analysis: Analysis<()>,
-    reads: Reads,
-    /// The identity of each file that it read or looked for.
-    pub depends_on: BTreeSet<PathBuf>,
-}
-
 /// A document that a request is about.
 pub struct Document<'a> {
-    pub path: PathBuf,
-    pub analysis: &'a Analysis<()>,
+    /// Its place among the project's roots.
+    pub root: usize,
     pub file: FileId,
     pub source: &'a Source,
 }
@@ -54,8 +51,11 @@ impl Workspace {
         Self {
             buffers: Buffers::default(),
             folders: folders.into_iter().collect(),
-            roots: BTreeMap::new(),
-            outdated: BTreeSet::new(),
+            roots: BTreeSet::new(),
+            project: Project::default(),
+            diagnostics: Vec::new(),
+            reads: Reads::default(),
+            is_outdated: false,
             importers_unknown: false,
             published: HashMap::new(),
             has_news: false,
@@ -69,9 +69,8 @@ impl Workspace {
     pub fn open(&mut self, uri: Uri, version: i32, text: String) {
         let path = self.identity(&uri);
         self.published.remove(&uri);
-        self.buffers.open.insert(path.clone(), Buffer { uri, version, text });
-        self.importers_unknown = true;
-        self.touch(&path);
+        self.buffers.open.insert(path, Buffer { uri, version, text });
+        (self.importers_unknown, self.is_outdated) = (true, true);
     }
 
     pub fn change(
@@ -84,96 +83,75 @@ impl Workspace {
         if let Some(buffer) = self.buffers.open.get_mut(&path) {
             buffer.version = version;
             changes.into_iter().for_each(|change| buffer.apply(change));
-            self.touch(&path);
+            self.is_outdated = true;
         }
     }
 
     pub fn close(&mut self, uri: &Uri) {
         let path = self.identity(uri);
         self.buffers.open.remove(&path);
-        self.roots.retain(|_, root| {
-            root.depends_on.iter().any(|file| self.buffers.open.contains_key(file))
-        });
-        self.outdated.remove(&path);
-        self.has_news = true;
-        self.touch(&path);
-    }
-
-    fn touch(&mut self, path: &Path) {
-        let dependants = self.roots.iter().filter(|(_, root)| root.depends_on.contains(path));
-        self.outdated.extend(dependants.map(|(root, _)| root.clone()));
-        // A machine file may be open too, and is no source.
-        if self.buffers.open.contains_key(path)
-            && path.extension().is_none_or(|extension| extension != "toml")
-        {
-            self.outdated.insert(path.to_owned());
-        }
+        (self.importers_unknown, self.is_outdated) = (true, true);
     }
 
     pub fn notice_disk_changes(&mut self) {
-        let changed = self.roots.iter().filter(|(_, root)| !root.reads.are_current(&self.buffers));
-        self.outdated.extend(changed.map(|(path, _)| path.clone()));
+        self.is_outdated |= !self.reads.are_current(&self.buffers);
     }
 
     /// Reads the disk and the live machine again.
     pub fn look_afresh(&mut self) {
         self.buffers.system = System::default();
-        self.outdated.extend(self.roots.keys().cloned());
+        self.is_outdated = true;
     }
 
-    /// Compiles what is outdated.
+    /// Compiles again, if anything has changed.
     pub fn refresh(&mut self) {
         if std::mem::take(&mut self.importers_unknown) {
+            // A machine file may be open too, and is no source.
+            let is_source = |path: &&PathBuf| path.extension().is_none_or(|it| it != "toml");
             let open: Vec<_> = self.buffers.open.keys().cloned().collect();
-            let importers = self.projects_with(&open).into_iter().map(|(path, _)| path);
-            self.outdated.extend(importers.filter(|path| !self.roots.contains_key(path)));
-        }
-        for path in std::mem::take(&mut self.outdated) {
-            let recording = Recording::new(&self.buffers);
-            let analysis = Project::load(&recording, &self.spelling(&path)).compile(
-                &recording,
-                &Request::default(),
-                |_, _| Some(()),
+            self.roots = open.iter().filter(is_source).cloned().collect();
+            let (project, importers) = self.importers_of(&open);
+            self.roots.extend(
+                importers
+                    .into_iter()
+                    .map(|file| self.buffers.identity(&project.sources[file].path)),
             );
-            let reads = recording.finish();
-            let depends_on = reads.paths().map(|read| self.buffers.identity(read)).collect();
-            self.roots.insert(path, Root { analysis, reads, depends_on });
-            self.has_news = true;
+        }
+        if std::mem::take(&mut self.is_outdated) {
+            let recording = Recording::new(&self.buffers);
+            self.project = Project::load(&recording, &self.spellings(&self.roots));
+            self.diagnostics =
+                self.project.compile(&recording, &Request::default(), |_, _| Ok(())).diagnostics;
+            (self.reads, self.has_news) = (recording.finish(), true);
         }
     }
 
-    /// A file's path as the client has it, since its imports are relative to that.
-    fn spelling(&self, identity: &Path) -> PathBuf {
-        self.buffers
-            .open
-            .get(identity)
-            .map_or_else(|| identity.to_owned(), |buffer| path_of(&buffer.uri))
+    /// The files' paths as the client has them, which is how messages should name them.
+    fn spellings(&self, identities: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
+        let spelling = |path: &PathBuf| {
+            self.buffers.open.get(path).map_or(path.clone(), |it| path_of(&it.uri))
+        };
+        identities.iter().map(spelling).collect()
     }
 
-    pub fn load(&self, identity: &Path) -> Project {
-        Project::load(&self.buffers, &self.spelling(identity))
-    }
-
-    /// Each source, open or in the workspace's folders, that is one of these files or imports one.
-    pub fn projects_with(&self, files: &[PathBuf]) -> Vec<(PathBuf, Project)> {
+    /// Every source, open or in the workspace's folders, and those of them that are one of these
+    /// files or import one.
+    pub fn importers_of(&self, files: &[PathBuf]) -> (Project, Vec<FileId>) {
         let on_disk =
             self.folders.iter().flat_map(|folder| search::sources_below(folder)).flatten();
-        let candidates: BTreeSet<_> = on_disk
-            .map(|path| self.buffers.identity(&path))
-            .chain(self.roots.keys().cloned())
+        let all =
+            on_disk.map(|path| self.buffers.identity(&path)).chain(self.roots.iter().cloned());
+        let project = Project::load(&self.buffers, &self.spellings(&all.collect()));
+        let is_wanted: Vec<_> = project
+            .sources
+            .iter()
+            .map(|(_, it)| files.contains(&self.buffers.identity(&it.path)))
             .collect();
-        let loads_one = |project: &Project| {
-            project
-                .sources
-                .iter()
-                .any(|(_, source)| files.contains(&self.buffers.identity(&source.path)))
-        };
-        candidates
-            .into_iter()
-            .map(|path| (self.load(&path), path))
-            .filter(|(project, _)| loads_one(project))
-            .map(|(project, path)| (path, project))
-            .collect()
+        let loads_one =
+            |&root: &FileId| project.program(root).files.iter().any(|it| is_wanted[it.index()]);
+        let roots = project.roots.iter().filter_map(|root| root.file.clone().ok());
+        let importers = roots.filter(loads_one).collect();
+        (project, importers)
     }
 
     pub fn document(&self, uri: &Uri) -> Reply<Document<'_>> {
@@ -184,9 +162,9 @@ impl Workspace {
                 format!("{uri} is not an open source that can be read"),
             )
         };
-        let analysis = &self.roots.get(&path).ok_or_else(unknown)?.analysis;
-        let file = analysis.program.root.ok_or_else(unknown)?;
-        Ok(Document { path, analysis, file, source: &analysis.sources[file] })
+        let root = self.roots.iter().position(|root| *root == path).ok_or_else(unknown)?;
+        let file = self.project.roots[root].file.clone().map_err(|_| unknown())?;
+        Ok(Document { root, file, source: &self.project.sources[file] })
     }
 
     /// The diagnostics of each file for which the client has not seen the latest.

@@ -11,7 +11,7 @@ use crate::base::source::{FileId, Sources, Span};
 use crate::machine::Machine;
 
 pub trait World: Sync {
-    /// A file's bytes. It stops reading soon after [`crate::base::limits::FILE_BYTES`].
+    /// A regular file's bytes. It stops reading soon after [`crate::base::limits::FILE_BYTES`].
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
     /// The one path that every spelling of this file shares.
@@ -23,35 +23,49 @@ pub trait World: Sync {
     fn live_machine(&self) -> Arc<dyn Machine>;
 }
 
-/// Reads a text file into `sources`. `named_at` is where another file asks for it, if one does.
-pub fn read_source(
-    world: &dyn World,
-    sources: &mut Sources,
-    path: &Path,
-    named_at: Option<Span>,
-) -> Result<FileId, Diagnostic> {
-    add_source(world.read(path), sources, path, named_at)
+/// The folder that a file's own paths start from. A link does not change it.
+pub fn folder_of(world: &dyn World, file: &Path) -> PathBuf {
+    let spelt = file.parent().unwrap_or(Path::new(""));
+    let real = world.identify(file).ok().and_then(|file| Some(file.parent()?.to_owned()));
+    let is_elsewhere =
+        |real: &PathBuf| world.identify(&spelt.join(".")).is_ok_and(|it| it != *real);
+    real.filter(is_elsewhere).unwrap_or_else(|| spelt.to_owned())
 }
 
-/// As [`read_source`], for bytes that have been read already.
+/// Whether a file has text, but no line that starts, spaces aside, with one of `ours`. A checkout
+/// can name any of its user's files, and an error must not quote one that holds passwords.
+pub fn is_foreign(bytes: &[u8], ours: &[&str]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let is_space = |c: char| matches!(c, ' ' | '\t' | '\r' | '\u{feff}' | '"' | '\'' | '\0');
+    let mut lines = text
+        .lines()
+        .map(|line| line.replace(is_space, "").to_lowercase())
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .peekable();
+    lines.peek().is_some() && !lines.any(|line| ours.iter().any(|start| line.starts_with(start)))
+}
+
+/// Points a file's error at the place that names it, unless the error has a place of its own.
+pub fn asked_for(error: Diagnostic, span: Span, name: &str) -> Diagnostic {
+    match (error.span(), Path::new(name).extension(), &error.help) {
+        (Some(_), ..) => error,
+        (None, None, None) => {
+            error.at(span, "asked for here").help("write the file's whole name, with its extension")
+        }
+        _ => error.at(span, "asked for here"),
+    }
+}
+
+/// Adds what reading a text file gave to `sources`.
 pub fn add_source(
     bytes: io::Result<Vec<u8>>,
     sources: &mut Sources,
     path: &Path,
-    named_at: Option<Span>,
 ) -> Result<FileId, Diagnostic> {
     let refuse = |code, cause: &str| {
-        let error = Diagnostic::error(code, format!("cannot read `{}`: {cause}", path.display()));
-        named_at.into_iter().fold(error, |error, span| error.at(span, "asked for here"))
+        Diagnostic::error(code, format!("cannot read `{}`: {cause}", path.display()))
     };
-    let bytes = bytes.map_err(|error| {
-        let error = refuse(Code::UnreadableFile, &cause(&error));
-        if named_at.is_some() && path.extension().is_none() {
-            error.help("write the file's whole name, with its extension")
-        } else {
-            error
-        }
-    })?;
+    let bytes = bytes.map_err(|error| unreadable(path, &error))?;
     if bytes.len() as u64 > limits::FILE_BYTES {
         return Err(refuse(Code::LimitExceeded, "it is larger than the limit of 32 MiB"));
     }

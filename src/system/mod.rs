@@ -40,10 +40,19 @@ pub fn read_limited(input: impl Read, expected_size: u64) -> io::Result<Vec<u8>>
     Ok(bytes)
 }
 
+/// Reads an input that the user named, which may be a pipe.
+pub fn read_stream(path: &Path) -> io::Result<Vec<u8>> {
+    read_limited(File::open(path)?, 0)
+}
+
 impl World for System {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let file = File::open(path)?;
-        read_limited(&file, file.metadata()?.len())
+        // Opening a pipe waits for a writer, and a device may never end.
+        match fs::metadata(path)? {
+            found if found.is_file() => read_limited(File::open(path)?, found.len()),
+            found if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            _ => Err(io::Error::other("it is not a regular file")),
+        }
     }
 
     fn identify(&self, path: &Path) -> io::Result<PathBuf> {

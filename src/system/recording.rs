@@ -37,7 +37,12 @@ impl Reads {
 
     /// What reading the same files gives now.
     pub fn again(&self, world: &dyn World) -> Self {
-        Self(self.0.keys().map(|path| (path.clone(), digest(&world.read(path)))).collect())
+        Self(
+            self.0
+                .keys()
+                .map(|path| (path.clone(), digest(world, path, &world.read(path))))
+                .collect(),
+        )
     }
 
     /// Whether reading each file again gives what it gave before.
@@ -46,8 +51,10 @@ impl Reads {
     }
 }
 
-fn digest(read: &io::Result<Vec<u8>>) -> u64 {
+/// Where a link leads counts too, since a file's imports start from there.
+fn digest(world: &dyn World, path: &Path, read: &io::Result<Vec<u8>>) -> u64 {
     let mut hasher = DefaultHasher::new();
+    world.identify(path).ok().hash(&mut hasher);
     read.as_ref().map_err(io::Error::kind).hash(&mut hasher);
     hasher.finish()
 }
@@ -55,13 +62,9 @@ fn digest(read: &io::Result<Vec<u8>>) -> u64 {
 impl World for Recording<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let read = self.world.read(path);
+        let digest = digest(self.world, path, &read);
         // The first digest stays, so a file that changed between two reads is not current.
-        self.reads
-            .lock()
-            .expect("no reader panics")
-            .0
-            .entry(path.to_owned())
-            .or_insert(digest(&read));
+        self.reads.lock().expect("no reader panics").0.entry(path.to_owned()).or_insert(digest);
         read
     }
 

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use notify::event::{AccessKind, ModifyKind};
+use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{
     Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
 };
+
+use crate::base::source;
 
 const POLL: Duration = Duration::from_millis(250);
 /// A save is several events. It is taken to be over after this long without one.
@@ -34,10 +36,15 @@ pub struct Watcher {
     /// The files of interest, by their real paths, and those that a program has begun to write.
     files: HashSet<PathBuf>,
     half_written: HashSet<PathBuf>,
+    /// The real paths of the folders in which a write to any file is of interest.
+    outputs: HashSet<PathBuf>,
 }
 
-/// The user has asked to stop.
-pub struct Stopped;
+pub enum Ended {
+    /// The user has asked to stop.
+    Stopped,
+    Failed(notify::Error),
+}
 
 impl Watcher {
     pub fn new(poll: bool) -> notify::Result<Self> {
@@ -59,6 +66,7 @@ impl Watcher {
             passages: BTreeSet::new(),
             files: HashSet::new(),
             half_written: HashSet::new(),
+            outputs: HashSet::new(),
         })
     }
 
@@ -68,7 +76,8 @@ impl Watcher {
         move || _ = sender.send(Signal::Stop)
     }
 
-    /// Watches these files, whether they exist or not, and the entries of these folders.
+    /// Watches these files, whether they exist or not, the entries of these folders, and the
+    /// files in the `outputs` folders.
     ///
     /// Returns whether the folders are those watched before. If not, more may have appeared in the
     /// new ones before their watch began, and the caller must subscribe again.
@@ -76,20 +85,27 @@ impl Watcher {
         &mut self,
         files: impl Iterator<Item = &'a Path>,
         folders: impl Iterator<Item = PathBuf>,
-    ) -> notify::Result<bool> {
+        outputs: &BTreeSet<&Path>,
+    ) -> Result<bool, Ended> {
         let Some(notify) = &mut self.notify else { return Ok(true) };
         let mut wanted: BTreeSet<_> =
             folders.filter_map(|folder| fs::canonicalize(folder).ok()).collect();
         self.files.clear();
-        let mut is_absolute = false;
+        let here = std::env::current_dir().unwrap_or_default();
+        let mut is_absolute = outputs.iter().any(|folder| folder.is_absolute());
         for file in files {
             is_absolute |= file.is_absolute();
             self.files.extend(fs::canonicalize(file));
-            add_deciding_folders(&std::path::absolute(file)?, &mut wanted, &mut 64);
+            add_deciding_folders(&here.join(file), &mut wanted, &mut 64);
+        }
+        self.outputs =
+            outputs.iter().filter_map(|it| fs::canonicalize(here.join(it)).ok()).collect();
+        for folder in outputs {
+            add_deciding_folders(&here.join(folder).join("any"), &mut wanted, &mut 64);
         }
         // Renaming a folder further up replaces a file too. Above the working folder, a relative
         // path is not affected.
-        let here = std::env::current_dir().unwrap_or_default();
+
         let above = wanted.iter().flat_map(|folder| {
             folder.ancestors().skip(1).take_while(|above| is_absolute || above.starts_with(&here))
         });
@@ -104,7 +120,7 @@ impl Watcher {
         for folder in &wanted {
             match notify.watch(folder, RecursiveMode::NonRecursive) {
                 Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
-                    return Err(error);
+                    return Err(Ended::Failed(error));
                 }
                 // It has just gone, or may not be listed: reading its files will say what matters.
                 Err(_) | Ok(()) => {}
@@ -114,16 +130,20 @@ impl Watcher {
     }
 
     /// Returns once something has happened, and whoever did it seems to have finished.
-    pub fn wait(&mut self) -> Result<(), Stopped> {
-        if self.notify.is_none() {
-            return self.signals.recv_timeout(POLL).map_or(Ok(()), |_| Err(Stopped));
+    /// With `briefly`, it also returns after a while in which nothing has.
+    pub fn wait(&mut self, briefly: bool) -> Result<(), Ended> {
+        let patience = if briefly || self.notify.is_none() { POLL } else { Duration::MAX };
+        let start = Instant::now();
+        while let Ok(signal) = self.signals.recv_timeout(patience.saturating_sub(start.elapsed())) {
+            if self.matters(signal)? {
+                return self.settle();
+            }
         }
-        while !self.matters(self.signals.recv().map_err(|_| Stopped)?)? {}
-        self.settle()
+        Ok(())
     }
 
     /// Returns once no save seems to be under way.
-    pub fn settle(&mut self) -> Result<(), Stopped> {
+    pub fn settle(&mut self) -> Result<(), Ended> {
         let start = Instant::now();
         let mut last = start;
         loop {
@@ -145,9 +165,9 @@ impl Watcher {
         }
     }
 
-    fn matters(&mut self, signal: Signal) -> Result<bool, Stopped> {
+    fn matters(&mut self, signal: Signal) -> Result<bool, Ended> {
         let event = match signal {
-            Signal::Stop => return Err(Stopped),
+            Signal::Stop => return Err(Ended::Stopped),
             Signal::Event(Err(_)) => return Ok(true),
             Signal::Event(Ok(event)) => event,
         };
@@ -159,9 +179,7 @@ impl Watcher {
             return Ok(false);
         }
         let is_ours = |path: &&PathBuf| {
-            self.files.contains(*path)
-                || super::search::is_source(path)
-                || path.ends_with(".gitignore")
+            self.files.contains(*path) || source::is_source(path) || path.ends_with(".gitignore")
         };
         let ours = event.paths.iter().find(is_ours);
         Ok(match (event.kind, ours) {
@@ -179,7 +197,16 @@ impl Watcher {
                 self.half_written.remove(path);
                 true
             }
-            (EventKind::Modify(ModifyKind::Data(_)) | EventKind::Access(_), None) => false,
+            (EventKind::Modify(ModifyKind::Data(_)) | EventKind::Access(_), None) => {
+                let is_written =
+                    event.kind != EventKind::Access(AccessKind::Close(AccessMode::Read));
+                is_written
+                    && event
+                        .paths
+                        .iter()
+                        .filter_map(|it| it.parent())
+                        .any(|it| self.outputs.contains(it))
+            }
             _ => true,
         })
     }

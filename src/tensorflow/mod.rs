@@ -4,4 +4,5 @@ pub mod device_name;
 pub mod message;
 pub mod saved_model;
 pub mod schema;
+pub mod serving;
 pub mod variables;

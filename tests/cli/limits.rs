@@ -143,3 +143,21 @@ fn the_size_of_a_file() {
         "error[limit-exceeded]: cannot read `case.tfsession`: it is larger than the limit of 32 MiB\n"
     );
 }
+
+#[test]
+fn the_size_of_a_section() {
+    for junk in ["x\n", "a = 1\n", "1+", "1,", "a."] {
+        let case = profile(&format!("a = [{}", junk.repeat((8 << 20) / junk.len())));
+        assert_eq!(case.problems(), ["1:limit-exceeded"], "{junk}");
+    }
+    let commented = format!("{}allow_soft_placement = true", "# - - -\n".repeat(400_000));
+    assert_eq!(profile(&commented).config(), "allow_soft_placement: true");
+}
+
+#[test]
+fn errors() {
+    for line in [|n| format!("x{n} = ="), |n| format!("x{n} = 1"), |_| "x = 1".to_owned()] {
+        let found = profile(&lines(3_000, line)).problems();
+        assert!(found.len() <= 1_002 && found.last().unwrap().ends_with("limit-exceeded"));
+    }
+}

@@ -19,11 +19,15 @@ mod limits;
 mod lsp;
 mod manual;
 mod model;
+mod project;
+mod random_projects;
 mod rules;
 #[cfg(unix)]
 mod safety;
 #[cfg(unix)]
 mod search;
+#[cfg(unix)]
+mod secrets;
 mod selectors;
 mod values;
 #[cfg(unix)]

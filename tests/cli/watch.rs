@@ -257,3 +257,26 @@ fn a_folder_further_up_may_be_swapped() {
     watch.case.write("live/v/a.tfsession", threads(3));
     watch.until_threads(3);
 }
+
+#[test]
+fn an_output_that_is_deleted_reverted_or_blocked_is_written_again() {
+    for arguments in ["", "--poll"] {
+        let blocked = case(&threads(1)).file(&format!("{OUTPUT}/in-the-way"), "");
+        let watch = Watch::start(blocked, arguments);
+        let (output, folder) = (watch.case.path(OUTPUT), watch.case.path("out"));
+        let damages: [&dyn Fn() -> std::io::Result<()>; 4] = [
+            &|| fs::remove_dir_all(&output),
+            &|| fs::remove_file(&output),
+            &|| fs::write(&output, [0x10, 9]),
+            &|| fs::rename(&folder, watch.case.path("moved")),
+        ];
+        for damage in damages {
+            damage().unwrap();
+            let start = std::time::Instant::now();
+            while !fs::read(&output).is_ok_and(|bytes| bytes == [0x10, 1]) {
+                assert!(start.elapsed() < PATIENCE);
+                thread::sleep(Duration::from_millis(10));
+            }
+        }
+    }
+}

@@ -12,7 +12,7 @@ use tfsession::internals::message::binary;
 use tfsession::internals::render::{MessageFormat, render};
 use tfsession::internals::source::Sources;
 use tfsession::internals::world::World;
-use tfsession::internals::{Machine, driver, format, ide, syntax};
+use tfsession::internals::{Machine, format, ide, syntax};
 
 pub const SOURCE: &str = "source.tfsession";
 const MACHINE: &str = "workstation.toml";
@@ -41,7 +41,7 @@ impl World for Memory<'_> {
     }
 
     fn live_machine(&self) -> Arc<dyn Machine> {
-        MachineChoice::File(MACHINE.into()).open(self, &mut Sources::default(), None).unwrap()
+        MachineChoice::File(MACHINE.into()).open(self, &mut Sources::default()).unwrap()
     }
 }
 
@@ -50,23 +50,24 @@ pub fn compiles_or_says_why(text: &str) -> Vec<Option<[Vec<u8>; 2]>> {
     let world = Memory(text);
     let request =
         Request { machines: vec![MachineChoice::Live], trace: true, ..Request::default() };
-    let analysis = driver::compile(&world, Path::new(SOURCE), &request);
+    let mut project = Project::load(&world, &[SOURCE.into()]);
+    let analysis = project.compile(&world, &request, |output, _| Ok(output.checked));
     for diagnostic in &analysis.diagnostics {
-        let report = render(diagnostic, &analysis.sources, MessageFormat::Human, false);
+        let report = render(diagnostic, &project.sources, MessageFormat::Human, false);
         assert!(
             !report.contains("Failed to read contents") && !report.contains('\u{1b}'),
             "{report}"
         );
-        render(diagnostic, &analysis.sources, MessageFormat::Json, false);
-        diagnostic.fix.iter().for_each(|fix| _ = analysis.sources.text(fix.span));
+        render(diagnostic, &project.sources, MessageFormat::Json, false);
+        diagnostic.fix.iter().for_each(|fix| _ = project.sources.text(fix.span));
     }
     let outputs = analysis.results.iter().map(|result| {
         assert!(
-            result.product.is_some() || analysis.has_errors(),
+            result.product.is_ok() || analysis.diagnostics.iter().any(|it| it.is_error()),
             "a profile failed without an error"
         );
-        let checked = result.product.as_ref()?;
-        Explainer::new(&analysis, result, &world).all(checked);
+        let checked = result.product.as_ref().ok()?;
+        Explainer::new(&project, result, &world).all(checked);
         Some([binary::encode(&checked.config), binary::encode(&checked.run)])
     });
     outputs.collect()
@@ -75,16 +76,15 @@ pub fn compiles_or_says_why(text: &str) -> Vec<Option<[Vec<u8>; 2]>> {
 /// Asks all that an editor can, at an offset.
 pub fn an_editor_gets_answers(text: &str, offset: usize) {
     let world = Memory(text);
-    let load = || Project::load(&world, Path::new(SOURCE));
-    let project = load();
-    let Some(file) = project.program.root else { return };
-    let text = &project.sources[file].text;
+    let mut project = Project::load(&world, &[SOURCE.into()]);
+    let Ok(file) = project.roots[0].file else { return };
+    let text = &project.sources[file].text.clone();
     let offset = text.floor_char_boundary(offset);
-    if let Some((typed, _)) = ide::completion::at(text, file, offset, &project.program) {
+    if let Some((typed, _)) = ide::completion::at(text, file, offset, &project.program(file)) {
         assert!(typed.end == offset && text.is_char_boundary(typed.start));
     }
-    ide::hover::at(load(), offset, &world);
-    ide::hints::within(load(), 0..text.len(), &world);
+    ide::hover::at(&mut project, 0, offset, &world);
+    ide::hints::within(&mut project, 0, 0..text.len(), &world);
     ide::outline::of(text, file);
     ide::symbols::occurrences(text, file).0.iter().for_each(|found| _ = &text[found.span.range()]);
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use tfsession::internals::diagnostic::Diagnostic;
+use tfsession::internals::diagnostic::Report;
 use tfsession::internals::source::Sources;
 use tfsession::internals::syntax::Reader;
 use tfsession::internals::syntax::ast::{Expr, ExprKind};
@@ -16,7 +16,7 @@ use toml::Value;
 fn ours(text: &str) -> Option<Value> {
     let mut sources = Sources::default();
     let file = sources.add(Path::new(""), text.to_owned());
-    let (mut root, mut errors) = (Table::default(), Vec::new());
+    let (mut root, mut errors) = (Table::default(), Report::default());
     let mut reader = Reader::new(&sources[file].text, file);
     for section in &mut reader {
         let opened = match section.header {
@@ -26,10 +26,10 @@ fn ours(text: &str) -> Option<Value> {
         };
         opened.extend(section.entries, &mut errors);
     }
-    table(root, &mut errors).filter(|_| errors.is_empty() && reader.errors.is_empty())
+    table(root, &mut errors).filter(|_| errors.verdict().is_ok() && reader.errors.is_empty())
 }
 
-fn table(ours: Table<'_>, errors: &mut Vec<Diagnostic>) -> Option<Value> {
+fn table(ours: Table<'_>, errors: &mut Report) -> Option<Value> {
     let entries = ours.items.into_iter().map(|(key, item)| {
         let value = match item.body {
             Body::Table(inner) => table(inner, errors)?,
@@ -43,7 +43,7 @@ fn table(ours: Table<'_>, errors: &mut Vec<Diagnostic>) -> Option<Value> {
     entries.collect::<Option<_>>().map(Value::Table)
 }
 
-fn value(expr: Expr<'_>, errors: &mut Vec<Diagnostic>) -> Option<Value> {
+fn value(expr: Expr<'_>, errors: &mut Report) -> Option<Value> {
     Some(match expr.kind {
         ExprKind::Literal(Data::Bool(truth)) => truth.into(),
         ExprKind::Literal(Data::Text(text)) => (*text).into(),

@@ -1,13 +1,18 @@
 //! Problems as data: what is wrong, where the user wrote it, and the next step.
 
 mod code;
+mod report;
 pub mod suggest;
 pub mod words;
 
+use std::sync::Arc;
+
 pub use code::Code;
+pub use report::{Report, Reported};
 
 use crate::base::source::Span;
 
+/// An error stops its profile, and a warning does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     Warning,
@@ -38,7 +43,7 @@ pub struct Fix {
 
 /// One problem. It is a single pointer wide, so a `Result` that holds one stays cheap.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Diagnostic(Box<Details>);
+pub struct Diagnostic(Arc<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Details {
@@ -56,7 +61,7 @@ pub struct Details {
 
 impl Diagnostic {
     pub fn new(severity: Severity, code: Code, message: impl Into<String>) -> Self {
-        Self(Box::new(Details {
+        Self(Arc::new(Details {
             severity,
             code,
             message: message.into(),
@@ -103,6 +108,13 @@ impl Diagnostic {
         self.help(format!("did you mean `{replacement}`?")).fix(span, replacement)
     }
 
+    /// Only its kind and places, where its words may quote a secret.
+    pub fn without_values(&self) -> Self {
+        let error = Self::new(self.severity, self.code, self.code.text().trim_end_matches('.'));
+        let error = self.labels.iter().fold(error, |error, label| error.at(label.span, "here"));
+        error.help("no value is shown, since this reads a variable that `environment` passes on")
+    }
+
     /// `(in serve and debug)`
     pub fn profiles(&self) -> Option<String> {
         (!self.arises_in.is_empty())
@@ -138,6 +150,6 @@ impl std::ops::Deref for Diagnostic {
 
 impl std::ops::DerefMut for Diagnostic {
     fn deref_mut(&mut self) -> &mut Details {
-        &mut self.0
+        Arc::make_mut(&mut self.0)
     }
 }

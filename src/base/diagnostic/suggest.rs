@@ -6,7 +6,7 @@ use crate::base::source::Span;
 /// No name that people mistype is longer, and comparing costs the product of two lengths.
 const LONGEST_NAME: usize = 100;
 /// Keeps a file with thousands of both names and misspellings from taking quadratic time.
-const MOST_CANDIDATES: usize = 500;
+pub const MOST_CANDIDATES: usize = 500;
 
 /// The candidate closest to `typed`, if it is close enough to be a slip.
 ///

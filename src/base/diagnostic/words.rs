@@ -46,9 +46,14 @@ pub fn clipped(text: &str) -> String {
 
 /// Text that is safe on a terminal: control characters other than line feeds become escapes.
 pub fn printable(text: &str) -> String {
+    printable_but(text, &[])
+}
+
+/// As [`printable`], leaving some other characters as they are.
+pub fn printable_but(text: &str, kept: &[char]) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() && character != '\n' {
+        if character.is_control() && character != '\n' && !kept.contains(&character) {
             safe.extend(character.escape_default());
         } else {
             safe.push(character);

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::base::diagnostic::{Diagnostic, words};
 use crate::base::source::{Position, Sources, Span};
+use crate::base::spelling::without_controls;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MessageFormat {
@@ -35,20 +36,8 @@ pub fn render(
     match format {
         MessageFormat::Human => human::report(diagnostic, sources, colour),
         MessageFormat::Short => short(diagnostic, sources),
-        MessageFormat::Json => json_line(&json(diagnostic, sources).to_string()),
+        MessageFormat::Json => without_controls(json(diagnostic, sources).to_string()) + "\n",
     }
-}
-
-/// JSON with a line feed, and with escapes for DEL and the C1 controls, which some terminals obey.
-pub fn json_line(json: &str) -> String {
-    let mut safe = String::with_capacity(json.len() + 1);
-    for character in json.chars() {
-        match character {
-            '\u{7f}'..='\u{9f}' => safe += &format!("\\u{:04x}", u32::from(character)),
-            _ => safe.push(character),
-        }
-    }
-    safe + "\n"
 }
 
 fn headline(diagnostic: &Diagnostic) -> String {

@@ -6,7 +6,7 @@ mod host;
 use std::path::Path;
 
 use super::options::OneMachine;
-use super::{Console, Failure, Outcome};
+use super::{Console, Outcome};
 use crate::base::diagnostic::{Diagnostic, words};
 use crate::base::source::{Sources, Span};
 use crate::base::spelling;
@@ -46,15 +46,10 @@ enum Format {
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let Arguments { selector, machine: OneMachine { machine: choice }, format } = arguments;
     let (world, mut sources) = (System::default(), Sources::default());
-    let refuse = |errors: Vec<Diagnostic>, sources: &Sources| {
-        console.report(&errors, sources).err().unwrap_or(Failure::Reported)
-    };
-    let machine = choice.open(&world, &mut sources, None).map_err(|it| refuse(it, &sources))?;
+    let machine = console.accept(choice.open(&world, &mut sources), &sources)?;
     let machine = &*machine;
     let gpus: Vec<&Gpu> = match &selector {
-        Some(text) => {
-            select(text, machine, &world, &mut sources).map_err(|it| refuse(it, &sources))?
-        }
+        Some(text) => console.accept(select(text, machine, &world, &mut sources), &sources)?,
         None => machine.gpus().map_err(driver_failure)?.iter().collect(),
     };
     let live = (choice == MachineChoice::Live).then_some(&*world.machine);
@@ -80,10 +75,10 @@ fn select<'m>(
         file = sources.add(place, spelling::quoted(text));
     }
     let expression = syntax::expression(&sources[file].text, file)?;
-    let formula = bind::lone_formula(&sources[file], expression, Target::Devices)?;
-    let Data::Gpus(selection) = evaluate::lone(&formula, machine, world)?.data else {
-        unreachable!("`devices` comes to GPUs")
-    };
+    let (formula, mut report) =
+        bind::lone_formula(&sources[file].text, expression, Target::Devices);
+    let members = evaluate::lone_selector(&formula, machine, world, &mut report);
+    let members = members.map_err(|_| report.diagnostics().to_vec())?;
     let gpu = |&member: &usize| &machine.gpus().expect("it was selected from this list")[member];
-    Ok(selection.members.iter().map(gpu).collect())
+    Ok(members.iter().map(gpu).collect())
 }

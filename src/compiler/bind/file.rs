@@ -1,17 +1,14 @@
 //! Binds a file's top level, and sorts its sections into profiles.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use indexmap::IndexMap;
-
-use super::{Binder, Module};
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
+use super::Binder;
+use crate::base::diagnostic::{Code, Diagnostic, Reported, suggest, words};
 use crate::base::source::{FileId, Span};
-use crate::base::spelling;
-use crate::language::program::{OwnKey, Profile};
-use crate::language::syntax::Reader;
-use crate::language::syntax::ast::{Entry, Expr, ExprKind, Header, Key};
+use crate::base::{parallel, spelling};
+use crate::language::program::{Module, OrderedMap, OwnKey, Profile};
+use crate::language::syntax;
+use crate::language::syntax::ast::{Expr, ExprKind, Header, Key};
 use crate::language::syntax::table::{Body, Item, Table};
 use crate::language::value::{Data, Name};
 use crate::tensorflow::message::locate;
@@ -40,104 +37,110 @@ pub(super) struct Guarded<'a> {
     pub table: Table<'a>,
 }
 
-type GuardedSections<'a> = IndexMap<Cow<'a, str>, Vec<Guarded<'a>>>;
+type GuardedSections<'a> = OrderedMap<Cow<'a, str>, Vec<Guarded<'a>>>;
+
+/// A file's top level, and its profiles in the order written.
+pub fn module(text: &str, file: FileId) -> (Module, Vec<Profile>) {
+    let mut binder = Binder::new(text, None);
+    let (mut root, mut guarded) = (Table::default(), GuardedSections::default());
+    let (mut module, mut lost_lines) = (Module::default(), false);
+    let syntax_errors = syntax::read_all(text, file, |section| {
+        lost_lines |= section.lost_lines;
+        let placed = match section.header {
+            None => Ok(&mut root),
+            Some(header) if header.path.is_empty() => return lost_lines = true,
+            Some(header) if header.guard.is_some() => open_guarded(header, &mut guarded),
+            Some(header) => root.open(header.path, header.is_list),
+        };
+        match placed {
+            Ok(table) => table.extend(section.entries, &mut binder.errors),
+            Err(error) => module.incomplete = Some(binder.errors.error(error)),
+        }
+    });
+    module.syntax_errors = syntax_errors.iter().filter_map(Diagnostic::span).collect();
+    module.faults.extend(syntax_errors);
+    binder.unparsed = module.faults.verdict().err();
+    if module.faults.has_room().is_err() || root.items.is_empty() && binder.unparsed.is_some() {
+        return (Module { incomplete: binder.unparsed, ..module }, Vec::new());
+    }
+    module.incomplete = module.incomplete.or(binder.unparsed.clone().filter(|_| lost_lines));
+
+    let mut profiles = Vec::new();
+    for (key, item) in root.items {
+        if let Err(failure) = binder.errors.has_room() {
+            module.incomplete = Some(failure);
+            break;
+        }
+        let bound = match &*key {
+            "tensorflow" => {
+                module.release = binder.release(item);
+                Ok(())
+            }
+            "import" => binder.strings("import", item, false).map(|paths| {
+                module.imports = paths.into_iter().map(|path| (path, None)).collect();
+            }),
+            "vars" => binder.variables(item).map(|variables| module.variables = variables),
+            "profile" => binder.profiles(item, &mut guarded, &mut profiles),
+            _ => binder.stray_key(&key, item),
+        };
+        module.incomplete = module.incomplete.or(bound.err());
+    }
+    for (name, sections) in guarded {
+        binder.guard_without_profile(&name, sections, &profiles, module.incomplete.is_some());
+    }
+    module.faults.extend(binder.errors.diagnostics().iter().cloned());
+    (Module { reads: binder.reads, ..module }, profiles)
+}
+
+/// The table that a guarded header opens, in a new layer.
+fn open_guarded<'s, 'g>(
+    header: Header<'s>,
+    all: &'g mut GuardedSections<'s>,
+) -> Result<&'g mut Table<'s>, Diagnostic> {
+    let Header { mut path, is_list, guard, .. } = header;
+    let guard = guard.expect("the caller saw a guard");
+    if is_list || path.len() < 2 || path[0].name != "profile" {
+        let help = if is_list {
+            "append to the list in a guarded section instead: `key += [{ ... }]`"
+        } else {
+            "use `if ... then ... else ...` in the values, or set them under `[profile.NAME if ...]`"
+        };
+        let error = Diagnostic::error(
+            Code::MisplacedGuard,
+            "a guard can stand only on a `[profile.NAME]` header",
+        );
+        return Err(error.at(guard.span, "not allowed here").help(help));
+    }
+    let inner = path.split_off(2);
+    let Key { name, span } = path.swap_remove(1);
+    let layer = Guarded { name: span, guard, table: Table::default() };
+    let table = &mut all.entry(name).or_default().push_mut(layer).table;
+    if inner.is_empty() { Ok(table) } else { table.open(inner, false) }
+}
 
 impl<'s> Binder<'s> {
-    pub(super) fn file(&mut self, file: FileId, range: Range<usize>) -> Module {
-        let mut module = Module::default();
-        let mut root = Table::default();
-        let mut guarded = GuardedSections::new();
-        let mut reader = Reader::within(self.text, range, file);
-        for section in &mut reader {
-            let placed = match section.header {
-                None => {
-                    root.extend(section.entries, &mut self.errors);
-                    Ok(())
-                }
-                Some(header) if header.path.is_empty() => Err(None),
-                Some(header) if header.guard.is_some() => {
-                    self.guarded(header, section.entries, &mut guarded).map_err(Some)
-                }
-                Some(header) => root
-                    .open(header.path, header.is_list)
-                    .map(|table| table.extend(section.entries, &mut self.errors))
-                    .map_err(Some),
-            };
-            self.findings.incomplete |= section.lost_lines || placed.is_err();
-            self.errors.extend(placed.err().flatten());
-        }
-        module.syntax_errors = reader.errors.iter().filter_map(Diagnostic::span).collect();
-        self.errors.append(&mut reader.errors);
-
-        for (key, item) in root.items {
-            module.has_top_level |= key != "profile";
-            module.defines_profile_table |= key == "profile"
-                && !matches!(&item.body, Body::Table(table) if table.is_implicit());
-            match &*key {
-                "tensorflow" => module.release = self.release(item),
-                "import" => match self.strings("import", item, false) {
-                    Some(paths) => module.imports = paths,
-                    None => self.findings.incomplete = true,
-                },
-                "vars" => module.variables = self.variables(item),
-                "profile" => module.profiles = self.profiles(item, &mut guarded),
-                _ => self.stray_key(&key, item),
-            }
-        }
-        for (name, sections) in guarded {
-            self.guard_without_profile(&name, sections, &module.profiles);
-        }
-        module
-    }
-
-    fn guarded(
+    /// Fails where something that may be a profile is lost.
+    fn profiles(
         &mut self,
-        header: Header<'s>,
-        entries: Vec<Entry<'s>>,
-        all: &mut GuardedSections<'s>,
-    ) -> Result<(), Diagnostic> {
-        let Header { mut path, is_list, guard, .. } = header;
-        let guard = guard.expect("the caller saw a guard");
-        if is_list || path.len() < 2 || path[0].name != "profile" {
-            let help = if is_list {
-                "append to the list in a guarded section instead: `key += [{ ... }]`"
-            } else {
-                "use `if ... then ... else ...` in the values, or set them under `[profile.NAME if ...]`"
-            };
-            let error = Diagnostic::error(
-                Code::MisplacedGuard,
-                "a guard can stand only on a `[profile.NAME]` header",
-            );
-            return Err(error.at(guard.span, "not allowed here").help(help));
-        }
-        let inner = path.split_off(2);
-        let mut table = Table::default();
-        let opened = if inner.is_empty() { &mut table } else { table.open(inner, false)? };
-        opened.extend(entries, &mut self.errors);
-        let Key { name, span } = path.swap_remove(1);
-        all.entry(name).or_default().push(Guarded { name: span, guard, table });
-        Ok(())
-    }
-
-    fn profiles(&mut self, item: Item<'s>, guarded: &mut GuardedSections<'s>) -> Vec<Profile> {
+        item: Item<'s>,
+        guarded: &mut GuardedSections<'s>,
+        bound: &mut Vec<Profile>,
+    ) -> Result<(), Reported> {
         let needs_name = |span| {
             Diagnostic::error(Code::InvalidName, "a profile is a table with a name")
                 .at(span, "not a profile")
                 .help("start each profile with a header such as `[profile.default]`")
         };
         let Body::Table(profiles) = item.body else {
-            self.findings.incomplete = true;
-            self.errors.push(needs_name(item.key));
-            return Vec::new();
+            return Err(self.errors.error(needs_name(item.key)));
         };
-        let mut bound = Vec::with_capacity(profiles.items.len());
-        let mut named = true;
+        let mut written = Vec::with_capacity(profiles.items.len());
+        let mut verdict = Ok(());
         for (name, Item { key, body }) in profiles.items {
             let Body::Table(table) = body else {
                 self.discard(body, key);
-                self.findings.incomplete = true;
                 // Every setting under a bare `[profile]` lands here, for the one mistake.
-                self.errors.extend(std::mem::take(&mut named).then(|| needs_name(key)));
+                verdict = verdict.and_then(|()| Err(self.errors.error(needs_name(key))));
                 continue;
             };
             if !spelling::is_bare_key(&name) {
@@ -145,14 +148,29 @@ impl<'s> Binder<'s> {
                     Code::InvalidName,
                     "a profile's name is letters, digits, `-` and `_`",
                 );
-                self.errors.push(
+                self.errors.add(
                     error.at(key, "not such a name").help("the name becomes part of file names"),
                 );
             }
             let sections = guarded.swap_remove(&name).unwrap_or_default();
-            bound.push(self.profile(Name { text: (*name).into(), span: key }, table, sections));
+            written.push((name, key, table, sections));
         }
-        bound
+        // Each profile has a binder of its own, so none can affect another.
+        let (text, unparsed) = (self.text, &self.unparsed);
+        let bind = |(name, span, table, sections): (Cow<'s, str>, _, _, _)| {
+            Binder::new(text, unparsed.clone()).profile(
+                Name { text: (*name).into(), span },
+                table,
+                sections,
+            )
+        };
+        bound.reserve_exact(written.len());
+        parallel::in_order(written.into_iter(), parallel::BATCH, bind, |(profile, reads)| {
+            bound.push(profile);
+            self.reads.variables.extend(reads.variables);
+            self.reads.bare_names.extend(reads.bare_names);
+        });
+        verdict
     }
 
     fn guard_without_profile(
@@ -160,11 +178,12 @@ impl<'s> Binder<'s> {
         name: &str,
         sections: Vec<Guarded<'s>>,
         profiles: &[Profile],
+        may_be_lost: bool,
     ) {
         for Guarded { name: span, guard, table } in sections {
             self.discard(Body::Value { appends: false, value: guard }, span);
             self.discard(Body::Table(table), span);
-            if self.findings.incomplete {
+            if may_be_lost || self.errors.has_room().is_err() {
                 continue;
             }
             let name = words::clipped(name);
@@ -174,7 +193,7 @@ impl<'s> Binder<'s> {
             );
             let error = error.at(span, "only appears with a guard");
             let known = profiles.iter().map(|profile| &*profile.name.text);
-            self.errors.push(match suggest::nearest(&name, known) {
+            self.errors.add(match suggest::nearest(&name, known) {
                 Some(meant) => error.suggest(span, meant),
                 None => error.help(format!("add `[profile.{name}]`, even if it is empty")),
             });
@@ -193,13 +212,13 @@ impl<'s> Binder<'s> {
             let error =
                 invalid("a release is a string, since 2.1 and 2.10 are the same number", span);
             let written = &self.text[span.range()];
-            self.errors.push(match Release::parse(written) {
+            self.errors.add(match Release::parse(written) {
                 Some(_) => error.rewrite(span, &format!("\"{written}\"")),
                 None => error.help(SUCH_AS),
             });
             return None;
         }
-        let Name { text, span } = self.string("tensorflow", item)?;
+        let Name { text, span } = self.string("tensorflow", item).ok()?;
         let Some(release) =
             Release::parse(&text).filter(|release| release.major != 1 || release.minor <= 15)
         else {
@@ -207,7 +226,7 @@ impl<'s> Binder<'s> {
                 &format!("\"{}\" is not a TensorFlow release", words::clipped(&text)),
                 span,
             );
-            self.errors.push(error.help(SUCH_AS));
+            self.errors.add(error.help(SUCH_AS));
             return None;
         };
         if release < Release::OLDEST {
@@ -216,7 +235,7 @@ impl<'s> Binder<'s> {
                 format!("releases before {} are not supported", Release::OLDEST),
             );
             self.errors
-                .push(error.at(span, "too old").help("some field numbers had other meanings then"));
+                .add(error.at(span, "too old").help("some field numbers had other meanings then"));
             return None;
         }
         if release > Release::NEWEST {
@@ -224,7 +243,7 @@ impl<'s> Binder<'s> {
                 Code::UnknownRelease,
                 format!("TensorFlow {release} is newer than any release that tfsession knows"),
             );
-            self.errors.push(
+            self.errors.add(
                 warning
                     .at(span, format!("treated as {}", Release::NEWEST))
                     .help("a newer tfsession may know its fields"),
@@ -233,7 +252,8 @@ impl<'s> Binder<'s> {
         Some((release.min(Release::NEWEST), span))
     }
 
-    fn stray_key(&mut self, name: &str, Item { key, body }: Item<'s>) {
+    /// Fails where the key may have been meant to define something.
+    fn stray_key(&mut self, name: &str, Item { key, body }: Item<'s>) -> Result<(), Reported> {
         let is_table = !matches!(body, Body::Value { .. });
         self.discard(body, key);
         let keys = TOP_LEVEL_KEYS.map(|(key, _)| key);
@@ -245,11 +265,9 @@ impl<'s> Binder<'s> {
         let in_profile = OwnKey::named(name)
             .map(OwnKey::name)
             .or_else(|| Some(&locate::elsewhere(name, "")?.path));
-        self.errors.push(match (suggest::nearest(name, keys), in_profile) {
-            (Some(meant), _) => {
-                self.findings.incomplete = true;
-                error.suggest(key, meant)
-            }
+        let meant = suggest::nearest(name, keys);
+        let failure = self.errors.error(match (meant, in_profile) {
+            (Some(meant), _) => error.suggest(key, meant),
             (None, Some(path)) if is_table => {
                 error.help(format!("it belongs in a profile: `[profile.NAME.{path}]`"))
             }
@@ -257,7 +275,6 @@ impl<'s> Binder<'s> {
                 "it belongs in a profile: put `{path}` below a `[profile.NAME]` header"
             )),
             (None, None) if is_table => {
-                self.findings.incomplete = true;
                 error.help(format!("a profile's header is `[profile.{}]`", words::clipped(name)))
             }
             (None, None) => error.help(format!(
@@ -265,5 +282,6 @@ impl<'s> Binder<'s> {
                 words::names(keys, "and")
             )),
         });
+        if meant.is_some() || is_table && in_profile.is_none() { Err(failure) } else { Ok(()) }
     }
 }

@@ -1,7 +1,7 @@
 //! Resolves the names in an expression: variables, facts, attributes, functions and selectors.
 
-use super::Binder;
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
+use super::{Binder, unknown};
+use crate::base::diagnostic::{Code, Diagnostic, Reported, suggest, words};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::language::program::{Function, Selector, Term, TermKind};
@@ -9,11 +9,8 @@ use crate::language::syntax::ast::{Expr, ExprKind, Key};
 use crate::language::syntax::table::{Body, Table};
 use crate::language::value::Name;
 use crate::machine::{Attribute, Fact};
-use crate::tensorflow::message::locate;
-use crate::tensorflow::schema::Type;
 
-/// `Err(None)` for a fault that has been reported.
-type Resolved = Result<TermKind, Option<Diagnostic>>;
+type Resolved = Result<TermKind, Diagnostic>;
 
 impl Binder<'_> {
     /// What is written for a key, as one term. A table has no span but its key's.
@@ -41,17 +38,15 @@ impl Binder<'_> {
 
     fn term(&mut self, Expr { kind, span }: Expr<'_>) -> Term {
         let resolved = match kind {
-            ExprKind::Literal(data) => {
-                data.within_limits(span).map(TermKind::Literal).map_err(Some)
-            }
+            ExprKind::Literal(data) => data.within_limits(span).map(TermKind::Literal),
             ExprKind::Group(inner) => return Term { span, ..self.term(*inner) },
+            _ if let Err(failure) = self.errors.has_room() => Ok(TermKind::Failed(failure)),
             compound => limits::descend(|| self.compound(compound, span)),
         };
-        let kind = resolved.unwrap_or_else(|error| {
-            self.errors.extend(error);
-            self.failed_terms += 1;
-            TermKind::Failed
-        });
+        let kind = resolved.unwrap_or_else(|error| TermKind::Failed(self.errors.error(error)));
+        if let TermKind::Failed(fault) = &kind {
+            self.fault.get_or_insert_with(|| fault.clone());
+        }
         Term { kind, span }
     }
 
@@ -63,11 +58,11 @@ impl Binder<'_> {
         Ok(match kind {
             ExprKind::Name(name) => self.name(name, span)?,
             ExprKind::List(items) if items.len() > limits::VALUE_ITEMS => {
-                return Err(Some(limits::exceeded("this list holds more than 65,536 items", span)));
+                return Err(limits::exceeded("this list holds more than 65,536 items", span));
             }
             ExprKind::List(items) => TermKind::List(self.terms(items)),
             ExprKind::Table(entries) => {
-                let table = Table::inline(entries, &mut self.findings.faults);
+                let table = Table::inline(entries, &mut self.errors);
                 self.table(table)
             }
             ExprKind::Unary(operator, operand) => {
@@ -81,49 +76,31 @@ impl Binder<'_> {
             ExprKind::Member(base, key) => self.member(*base, &key, None, span)?,
             ExprKind::Call(callee, arguments) => match callee.kind {
                 ExprKind::Member(base, key) => self.member(*base, &key, Some(arguments), span)?,
-                ExprKind::Error => return Err(None),
+                ExprKind::Error => TermKind::Failed(self.unparsed(span)),
                 _ => self.call(callee.span, arguments, span)?,
             },
-            ExprKind::Literal(_) | ExprKind::Group(_) | ExprKind::Error => return Err(None),
+            ExprKind::Literal(_) | ExprKind::Group(_) | ExprKind::Error => {
+                TermKind::Failed(self.unparsed(span))
+            }
         })
     }
 
-    fn name(&self, name: &str, span: Span) -> Result<TermKind, Diagnostic> {
-        match (name, Attribute::named(name)) {
-            ("gpus", _) => Ok(TermKind::Gpus),
-            ("devices", _) => Ok(TermKind::Devices),
-            (_, Some(attribute)) if self.gpu_in_scope => Ok(TermKind::Attribute(attribute)),
-            (_, Some(_)) => Err(Diagnostic::error(Code::UnknownName, format!("`{name}` is an attribute of a GPU, and no GPU is being looked at here"))
-                .at(span, "not in scope")
-                .help(format!("it can be read in `gpu_memory` and in a selector's argument; elsewhere, write `gpus[0].{name}`"))),
-            (_, None) => Err(self.unknown_name(name, span)),
-        }
+    /// The failure of something that the parser could not read.
+    pub(super) fn unparsed(&mut self, span: Span) -> Reported {
+        let error = || Diagnostic::error(Code::Syntax, "this cannot be read").at(span, "here");
+        self.unparsed.clone().unwrap_or_else(|| self.errors.error(error()))
     }
 
-    fn unknown_name(&self, name: &str, span: Span) -> Diagnostic {
-        let error = Diagnostic::error(
-            Code::UnknownName,
-            format!("`{}` has no meaning here", words::clipped(name)),
-        )
-        .at(span, "unknown name");
-        let attributes = Attribute::all().map(Attribute::name).filter(|_| self.gpu_in_scope);
-        let known = ["gpus", "devices", "true", "false", "unset", "vars", "cpu", "host"]
-            .into_iter()
-            .chain(attributes);
-        match name.to_lowercase().as_str() {
-            "true" | "yes" => error.rewrite(span, "true"),
-            "false" | "no" => error.rewrite(span, "false"),
-            "none" | "null" | "nil" => error.rewrite(span, "unset"),
-            "cpu" => error.help("write \"cpu\" in quotes for the device, or a fact such as `cpu.count`").fix(span, "\"cpu\""),
-            "host" => error.help("write a fact such as `host.memory`"),
-            "vars" => error.help("write `vars.NAME`"),
-_ if is_enum_value(name) => error.rewrite(span, &name.to_uppercase()),
-            _ => match (Function::all().find(|function| function.name() == name), suggest::nearest(name, known.clone().chain(Fact::all().map(Fact::name))).or_else(|| known.clone().find(|known| name.len() > 2 && known.starts_with(name)))) {
-                (Some(function), _) => error.help(format!("it is a function: `{}`", function.usage())),
-                (None, Some(meant)) => error.suggest(span, meant),
-                (None, None) => error.help("a string needs quotes, an enum name is in capitals, and a variable is read as `vars.NAME`"),
-            },
-        }
+    fn name(&mut self, name: &str, span: Span) -> Resolved {
+        let error = match (name, Attribute::named(name)) {
+            ("gpus", _) => return Ok(TermKind::Gpus),
+            ("devices", _) => return Ok(TermKind::Devices),
+            (_, Some(attribute)) if self.gpu_in_scope => return Ok(TermKind::Attribute(attribute)),
+            (_, Some(_)) => unknown::attribute(name, span),
+            (_, None) => unknown::name(name, span, self.gpu_in_scope),
+        };
+        self.reads.bare_names.push(Name { text: name.into(), span });
+        Err(error)
     }
 
     fn member(
@@ -146,14 +123,14 @@ _ if is_enum_value(name) => error.rewrite(span, &name.to_uppercase()),
                 Code::WrongArguments,
                 format!("`{name}` is a value, not a function"),
             );
-            return Err(Some(error.at(span, "cannot be called").rewrite(span, name)));
+            return Err(error.at(span, "cannot be called").rewrite(span, name));
         }
         Ok(value)
     }
 
     fn variable(&mut self, key: &Key<'_>) -> TermKind {
         let name = Name { text: (*key.name).into(), span: key.span };
-        self.findings.variables_read.push(name.text.clone());
+        self.reads.variables.push(name.clone());
         TermKind::Variable(name)
     }
 
@@ -173,8 +150,10 @@ _ if is_enum_value(name) => error.rewrite(span, &name.to_uppercase()),
         self.gpu_in_scope = outer_scope;
 
         let Some(selector) = selector else {
-            let base_failed = matches!(parts[0].kind, TermKind::Failed);
-            return Err((!base_failed).then(|| unknown_selector(key)));
+            return match parts.swap_remove(0).kind {
+                failed @ TermKind::Failed(_) => Ok(failed),
+                _ => Err(unknown::selector(key)),
+            };
         };
         if is_called != selector.takes_argument() || parts.len() != 1 + usize::from(is_called) {
             let takes = if selector.takes_argument() {
@@ -186,9 +165,9 @@ _ if is_enum_value(name) => error.rewrite(span, &name.to_uppercase()),
                 Code::WrongArguments,
                 format!("`{}` takes {takes}", selector.name()),
             );
-            return Err(Some(
-                error.at(step, "does not match").help(format!("write `.{}`", selector.usage())),
-            ));
+            return Err(error
+                .at(step, "does not match")
+                .help(format!("write `.{}`", selector.usage())));
         }
         Ok(TermKind::Select(selector, step, parts))
     }
@@ -201,32 +180,25 @@ _ if is_enum_value(name) => error.rewrite(span, &name.to_uppercase()),
                 Code::UnknownName,
                 format!("there is no function `{}`", words::clipped(name)),
             );
-            return Err(Some(suggest::choose(
+            return Err(suggest::choose(
                 error.at(callee, "unknown function"),
                 callee,
                 name,
                 "functions",
                 Function::all().map(Function::name),
-            )));
+            ));
         };
         if !function.takes(arguments.len()) {
             let error = Diagnostic::error(
                 Code::WrongArguments,
                 format!("`{name}` cannot take {}", words::count(arguments.len(), "argument")),
             );
-            return Err(Some(
-                error.at(span, "does not match").help(format!("write `{}`", function.usage())),
-            ));
+            return Err(error
+                .at(span, "does not match")
+                .help(format!("write `{}`", function.usage())));
         }
         Ok(TermKind::Call(function, arguments))
     }
-}
-
-/// Whether a word is some field's value, but for its letter case.
-fn is_enum_value(word: &str) -> bool {
-    locate::all_fields()
-        .iter()
-        .any(|found| matches!(found.field.ty, Type::Enum(ty) if ty.value(word).is_some()))
 }
 
 fn fact(group: &str, key: &Key<'_>, span: Span) -> Result<Fact, Diagnostic> {
@@ -247,20 +219,4 @@ fn fact(group: &str, key: &Key<'_>, span: Span) -> Result<Fact, Diagnostic> {
             ),
         }
     })
-}
-
-fn unknown_selector(key: &Key<'_>) -> Diagnostic {
-    let error = Diagnostic::error(
-        Code::UnknownName,
-        format!("there is no selector or attribute `{}`", words::clipped(&key.name)),
-    );
-    let error = error.at(key.span, "unknown name");
-    match &*key.name {
-        "filter" => error.rewrite(key.span, "where"),
-        "len" | "length" | "size" => error.rewrite(key.span, "count"),
-        "first" => error.help("write `.take(1)`"),
-        name => {
-            suggest::choose(error, key.span, name, "choices", Selector::all().map(Selector::name))
-        }
-    }
 }

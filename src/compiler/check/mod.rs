@@ -14,17 +14,17 @@ use std::cell::Cell;
 use std::cmp::Reverse;
 
 pub use findings::Findings;
-use rules::Topic;
+use rules::{Scope, Topic};
 pub use subject::Subject;
 pub use view::View;
 
-use crate::base::diagnostic::{Code, Diagnostic, Severity};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Reported, Severity};
 use crate::base::source::Span;
 use crate::compiler::evaluate::Evaluated;
-use crate::language::program::Consumer;
+use crate::language::program::layers::Layers;
+use crate::language::program::{Consumer, ProfileId, Program};
 use crate::machine::Machine;
-use crate::machine::world::World;
-use crate::tensorflow::message::{Leaf, Message, Node};
+use crate::tensorflow::message::{Message, Node};
 use crate::tensorflow::saved_model::SavedModel;
 use crate::tensorflow::schema::Release;
 
@@ -41,7 +41,23 @@ pub struct Rule {
     /// `examples/machines/workstation.toml`. A first line that is a comment says what else they need.
     pub bad: &'static str,
     pub good: &'static str,
-    pub run: fn(&Subject<'_>, &mut Findings),
+    pub run: Run,
+}
+
+/// What a rule looks at.
+pub enum Run {
+    Profile(fn(&Subject<'_>, &mut Findings)),
+    /// Every program of the run at once. Each finding comes with its profile, if it is in one.
+    Project(fn(&[&Program<'_>]) -> Vec<(Option<ProfileId>, Diagnostic)>),
+}
+
+/// How the result is to reach its program, where that can lose settings.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Delivery {
+    /// By `exec`, or the `env` format.
+    pub as_variables: bool,
+    /// As a text file, with no flags or platform file beside it.
+    pub as_text_alone: bool,
 }
 
 impl Rule {
@@ -60,7 +76,8 @@ pub struct Context<'a> {
     pub release: Option<(Release, Span)>,
     /// Asking it for its GPUs loads their driver, so ask only about a config that mentions them.
     pub machine: &'a dyn Machine,
-    pub world: &'a dyn World,
+    pub layers: &'a Layers<'a>,
+    pub delivery: Delivery,
     /// The model given to `check --model`.
     pub model: Option<&'a SavedModel>,
 }
@@ -70,11 +87,6 @@ pub struct Context<'a> {
 pub struct Checked(Evaluated);
 
 impl Checked {
-    /// The settings of both messages, by their keys in a profile.
-    pub fn leaves(&self) -> impl Iterator<Item = Leaf<'_>> {
-        self.config.leaves("").into_iter().chain(self.run.leaves("run."))
-    }
-
     pub fn message(&self, message: Message) -> &Node {
         match message {
             Message::Config => &self.config,
@@ -91,18 +103,13 @@ impl std::ops::Deref for Checked {
     }
 }
 
-/// Runs the rules that are not `allowed`, and adds their findings to `diagnostics`.
-///
-/// `sound` says whether the earlier stages found nothing wrong, and a finding of `fatal` severity
-/// or more withholds the result too.
+/// Runs the rules that are not `allowed`. It fails if `report` does, for any stage's fault.
 pub fn check(
     evaluated: Evaluated,
     context: Context<'_>,
     allowed: &[&str],
-    sound: bool,
-    fatal: Severity,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Checked> {
+    report: &mut Report,
+) -> Result<Checked, Reported> {
     let saw_failure = Cell::new(false);
     let written = Subject::new(&evaluated, context, &saw_failure);
     let obeyed = consumer::obeyed(&written);
@@ -116,15 +123,28 @@ pub fn check(
         None => written,
     };
     let apply = |topic: &Topic, subject: &Subject<'_>, found: &mut Vec<Diagnostic>| {
-        if !(topic.concerns)(subject) {
+        let is_idle = match topic.scope {
+            Scope::Always => false,
+            Scope::Fields(paths) => !subject.has_any(paths),
+            Scope::When(applies) if applies(subject) => false,
+            Scope::When(_) => return,
+        };
+        if is_idle && !cfg!(debug_assertions) {
             return;
         }
         for rule in topic.rules.iter().filter(|rule| !allowed.contains(&rule.name)) {
+            let Run::Profile(run) = rule.run else { continue };
             let mut findings = Findings::new(rule);
-            (rule.run)(subject, &mut findings);
+            run(subject, &mut findings);
             // A verdict that rests on a failed value would be a follow-on error.
             if !saw_failure.take() {
-                found.extend(findings.into_found());
+                let findings = findings.into_found();
+                assert!(
+                    !is_idle || findings.is_empty(),
+                    "`{}` is outside its topic's scope",
+                    rule.name
+                );
+                found.extend(findings);
             }
         }
     };
@@ -134,9 +154,11 @@ pub fn check(
     found.sort_by_key(|finding| (finding.span(), Reverse(finding.severity)));
     found.dedup_by_key(|finding| finding.span());
     apply(&rules::MODELS, &written, &mut found);
-    diagnostics.append(&mut found);
-    (sound && diagnostics.iter().all(|diagnostic| diagnostic.severity < fatal))
-        .then_some(Checked(evaluated))
+    report.extend(found.drain(..));
+    report.verdict()?;
+    apply(&rules::OUTPUTS, &written, &mut found);
+    report.extend(found);
+    report.verdict().map(|()| Checked(evaluated))
 }
 
 /// A profile that compiled without errors.

@@ -87,6 +87,6 @@ impl<'a> Subject<'a> {
     /// A variable of the profile's own `environment`.
     pub fn environment(&self, name: &str) -> Option<&'a str> {
         let mut variables = self.evaluated.environment.iter();
-        variables.find(|(other, _)| &**other == name).map(|(_, text)| &**text)
+        variables.find(|it| &*it.name == name).map(|it| &*it.text)
     }
 }

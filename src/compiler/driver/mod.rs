@@ -1,76 +1,46 @@
-//! Chains the stages. The command line, watch mode and the language server all compile through here.
+//! Compiles a project. Everything that spans files or profiles is decided here, once, and the
+//! command line, `watch` and the language server only present the result.
+//!
+//! Each profile that is asked for ends with a product or with a [`Reported`], and the error in
+//! every such failure is among the compilation's diagnostics.
 
-mod jobs;
-mod report;
+mod faults;
+mod gathered;
+mod machines;
+mod request;
+mod selection;
 
-use std::path::Path;
 use std::sync::Arc;
 
-use jobs::Job;
-use report::Report;
+use gathered::Gathered;
+use machines::Machines;
+pub use request::{MachineChoice, Profiles, Request};
 
-use crate::base::diagnostic::{Diagnostic, Severity};
+use super::check::{self, Context, Output};
+use super::evaluate::trace::{Input, Resolution};
+use super::evaluate::{self, Record};
+pub use super::load::Project;
+use super::{load, lower};
+use crate::base::diagnostic::{Diagnostic, Report, Reported};
 use crate::base::parallel;
-use crate::base::source::Sources;
-use crate::compiler::check::{Checked, Context, Output};
-use crate::compiler::evaluate::Record;
-use crate::compiler::evaluate::trace::{Input, Resolution};
-use crate::compiler::{check, evaluate, load, lower};
 use crate::language::program::layers::Layers;
 use crate::language::program::{ProfileId, Program};
 use crate::machine::Machine;
 use crate::machine::world::World;
-use crate::tensorflow::saved_model::SavedModel;
-
-#[derive(Clone, Default)]
-pub struct Request {
-    pub profiles: Profiles,
-    /// Each profile is compiled for each of these. With none, for its own `machines`, or else the live one.
-    pub machines: Vec<MachineChoice>,
-    /// The pairs given to `--set`.
-    pub overrides: Vec<(String, String)>,
-    pub deny_warnings: bool,
-    /// Whether to record how each value came about.
-    pub trace: bool,
-    /// A model to hold the profiles against.
-    pub model: Option<Arc<SavedModel>>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub enum Profiles {
-    /// Those of the file itself that are not abstract.
-    #[default]
-    All,
-    /// The file's only one that is not abstract.
-    Only,
-    Named(Vec<String>),
-    /// Abstract ones too, for an editor that shows what their expressions come to.
-    Exactly(Vec<ProfileId>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum MachineChoice {
-    Live,
-    File(std::path::PathBuf),
-}
-
-/// A file and its imports, read and bound.
-pub struct Project {
-    pub sources: Sources,
-    pub program: Program,
-}
 
 /// What a compile came to. There is one even for input with errors.
-pub struct Analysis<T> {
-    pub sources: Sources,
-    pub program: Program,
-    /// One for each profile and machine.
+pub struct Compilation<T> {
+    /// One for each file, profile and machine.
     pub results: Vec<Compiled<T>>,
     /// In source order, each fault once.
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether everything that was asked for was done.
+    pub verdict: Result<(), Reported>,
 }
 
 pub struct Compiled<T> {
+    /// Its file's place in [`Project::roots`].
+    pub root: usize,
     pub profile: ProfileId,
     pub machine: Arc<dyn Machine>,
     /// Whether the machine is one of the profile's own `machines`.
@@ -79,118 +49,145 @@ pub struct Compiled<T> {
     pub inputs: Vec<Input>,
     /// Empty unless the request asks for it.
     pub trace: Vec<Resolution>,
-    /// What the caller kept of the output. `None` where the profile has errors.
-    pub product: Option<T>,
+    /// What the caller kept of the output.
+    pub product: Result<T, Reported>,
 }
 
-/// Compiles a file, and keeps each profile's messages.
-pub fn compile(world: &dyn World, path: &Path, request: &Request) -> Analysis<Checked> {
-    Project::load(world, path).compile(world, request, |output, _| Some(output.checked))
+/// One file that was asked for, with the part of the request that concerns it.
+struct Unit<'p> {
+    root: usize,
+    program: Program<'p>,
+    selected: Vec<ProfileId>,
+    overrides: Vec<(String, String)>,
+    /// The fault that stops each of its profiles.
+    stopped: Option<Reported>,
+}
+
+impl Unit<'_> {
+    fn stop(&mut self, fault: Option<Reported>) {
+        self.stopped = self.stopped.take().or(fault);
+    }
+}
+
+struct Job<'a> {
+    unit: &'a Unit<'a>,
+    profile: ProfileId,
+    machine: Arc<dyn Machine>,
+    machine_is_declared: bool,
+    /// A fault that showed before evaluation. The profile is still evaluated, for more errors.
+    stopped: Option<Reported>,
 }
 
 impl Project {
-    pub fn load(world: &dyn World, path: &Path) -> Self {
-        let mut sources = Sources::default();
-        let program = load::load(world, &mut sources, path);
-        Self { sources, program }
-    }
-
     /// `keep` reduces each output to what the caller needs, so that thousands are never held whole.
-    /// It may add diagnostics, which `allow` and `deny_warnings` treat like a rule's.
     pub fn compile<T: Send>(
-        self,
+        &mut self,
         world: &dyn World,
         request: &Request,
-        keep: impl Fn(Output<'_>, &mut Vec<Diagnostic>) -> Option<T> + Sync,
-    ) -> Analysis<T> {
-        let Self { mut sources, program } = self;
-        let mut report = Report::new(&program, request);
-        let selected = jobs::select(&program, &sources, request, &mut report);
-        let jobs = jobs::plan(&program, &selected, request, world, &mut sources, &mut report);
-        report.add_faults_of(&selected);
-
-        let finished = parallel::map(&jobs, |job| {
-            run(job, &program, request, world, report.is_sound(job.profile), &keep)
+        keep: impl Fn(Output<'_>, &mut Report) -> Result<T, Reported> + Sync,
+    ) -> Compilation<T> {
+        let Self { sources, modules, roots } = self;
+        let mut gathered = Gathered::new(request.deny_warnings);
+        let unread = roots.iter().filter_map(|root| root.file.clone().err());
+        let unread = gathered.add_all(unread);
+        let units = parallel::map(roots.iter().enumerate(), |(root, found)| {
+            let program = load::link(modules, sources, *found.file.as_ref().ok()?);
+            Some(Unit { root, program, selected: Vec::new(), overrides: Vec::new(), stopped: None })
         });
-        let mut results = Vec::with_capacity(finished.len());
-        for (compiled, diagnostics) in finished {
-            report.add_from(&compiled, diagnostics, jobs.len() > 1);
-            results.push(compiled);
+        let mut units: Vec<_> = units.into_iter().flatten().collect();
+        selection::apply(request, &mut units, roots, unread, &mut gathered);
+        let stopped = faults::gather(request, modules, &mut units, &mut gathered);
+
+        let mut machines = Machines::new(request, world, sources, &mut gathered);
+        let mut jobs = Vec::with_capacity(units.iter().map(|unit| unit.selected.len()).sum());
+        for unit in &units {
+            for &profile in &unit.selected {
+                let mut lineage = modules.profiles[profile].lineage.iter().flatten();
+                let stopped =
+                    unit.stopped.as_ref().or_else(|| lineage.find_map(|&id| stopped[id].as_ref()));
+                machines.each_for(&modules.machines(profile), |machine, machine_is_declared| {
+                    jobs.push(Job {
+                        unit,
+                        profile,
+                        machine,
+                        machine_is_declared,
+                        stopped: stopped.cloned(),
+                    })
+                });
+            }
         }
-        let diagnostics = report.finish(&sources);
-        Analysis { sources, program, results, diagnostics }
+
+        let mut results = Vec::with_capacity(jobs.len());
+        let work = |job| run(job, request, world, &keep);
+        parallel::in_order(jobs.iter(), parallel::BATCH, work, |(compiled, report)| {
+            gathered.add_from(
+                &compiled,
+                &modules.profiles[compiled.profile].name,
+                &report,
+                jobs.len() > 1,
+            );
+            results.push(compiled);
+        });
+        let (diagnostics, verdict) = gathered.finish(modules, sources);
+        Compilation { results, diagnostics, verdict }
+    }
+
+    pub fn name_of<T>(&self, compiled: &Compiled<T>) -> &str {
+        &self.modules.profiles[compiled.profile].name.text
     }
 }
 
-impl Request {
-    /// The least severity that stops a profile from being written.
-    fn fatal(&self) -> Severity {
-        if self.deny_warnings { Severity::Warning } else { Severity::Error }
-    }
-}
-
-impl<T> Analysis<T> {
-    pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(Diagnostic::is_error)
-    }
-
-    pub fn name_of(&self, compiled: &Compiled<T>) -> &str {
-        &self.program.profiles[compiled.profile].name.text
+impl<T> Compilation<T> {
+    /// Each result with its product, if nothing failed. A request for the only profile, or for
+    /// some by name, then has at least one.
+    pub fn products(&self) -> Result<Vec<(&Compiled<T>, &T)>, Reported> {
+        self.verdict.clone()?;
+        self.results
+            .iter()
+            .map(|it| Ok((it, it.product.as_ref().map_err(Reported::clone)?)))
+            .collect()
     }
 }
 
 fn run<T>(
-    job: &Job,
-    program: &Program,
+    job: &Job<'_>,
     request: &Request,
     world: &dyn World,
-    sound: bool,
-    keep: impl Fn(Output<'_>, &mut Vec<Diagnostic>) -> Option<T>,
-) -> (Compiled<T>, Vec<Diagnostic>) {
-    let profile = &program.profiles[job.profile];
-    let machine = &*job.machine;
-    let layers = Layers::of(program, job.profile, &request.overrides);
+    keep: impl Fn(Output<'_>, &mut Report) -> Result<T, Reported>,
+) -> (Compiled<T>, Report) {
+    let (program, machine) = (&job.unit.program, &*job.machine);
+    let (modules, profile) = (program.modules, &program.modules.profiles[job.profile]);
     let mut record = Record { trace: request.trace.then(Vec::new), ..Record::default() };
-    let evaluated = if layers.layers.is_empty() {
-        None
-    } else {
-        evaluate::evaluate(&layers, machine, world, &mut record)
-    };
-    let Record { errors: mut diagnostics, failed, inputs, trace } = record;
+    let mut report = Report::new(request.deny_warnings);
+    job.stopped.iter().for_each(|fault| _ = report.fail(fault.clone()));
 
-    let product = evaluated.and_then(|mut evaluated| {
-        lower::lower(&mut evaluated, &mut diagnostics);
-        let (consumer, allowed) = (program.consumer(job.profile), program.allowed(job.profile));
-        let model = request.model.as_deref();
+    let product = profile.lineage.as_ref().map_err(Reported::clone).and_then(|_| {
+        let layers = &Layers::of(program, job.profile, &job.unit.overrides);
+        let mut evaluated = evaluate::evaluate(layers, machine, world, &mut record, &mut report)?;
+        lower::lower(&mut evaluated, &mut report);
+        let consumer = modules.consumer(job.profile);
         let context = Context {
             profile: profile.name.span,
             consumer,
             release: program.release,
             machine,
-            world,
-            model,
+            layers,
+            delivery: request.delivery,
+            model: request.model.as_deref(),
         };
-        let checked = check::check(
-            evaluated,
-            context,
-            &allowed,
-            sound && !failed,
-            request.fatal(),
-            &mut diagnostics,
-        )?;
+        let checked = check::check(evaluated, context, &modules.allowed(job.profile), &mut report)?;
         let product =
-            keep(Output { name: &profile.name.text, consumer, machine, checked }, &mut diagnostics);
-        diagnostics.retain(|diagnostic| !allowed.contains(&diagnostic.code.name()));
-        product
-            .filter(|_| diagnostics.iter().all(|diagnostic| diagnostic.severity < request.fatal()))
+            keep(Output { name: &profile.name.text, consumer, machine, checked }, &mut report)?;
+        report.verdict().map(|()| product)
     });
     let compiled = Compiled {
+        root: job.unit.root,
         profile: job.profile,
         machine: job.machine.clone(),
         machine_is_declared: job.machine_is_declared,
-        inputs: inputs.into_iter().collect(),
-        trace: trace.unwrap_or_default(),
+        inputs: record.inputs.into_iter().collect(),
+        trace: record.trace.unwrap_or_default(),
         product,
     };
-    (compiled, diagnostics)
+    (compiled, report)
 }

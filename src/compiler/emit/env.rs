@@ -1,15 +1,15 @@
 //! What `exec` would set, as lines that a POSIX shell and systemd's `EnvironmentFile` read alike.
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Report, Reported};
 use crate::compiler::check::Output;
 use crate::compiler::emit::launch;
 
-pub fn render(output: &Output<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<String> {
-    let variables = launch::variables(output, diagnostics)?;
+pub fn render(output: &Output<'_>, report: &mut Report) -> Result<String, Reported> {
+    let variables = launch::variables(output, report)?;
     let lines = variables.iter().map(|it| format!("{}={}\n", it.name, quoted(&it.value)));
     let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
     // systemd refuses `export NAME=value`, but skips a line that has no `=`.
-    Some(format!("{}export {}\n", lines.collect::<String>(), names.join(" ")))
+    Ok(format!("{}export {}\n", lines.collect::<String>(), names.join(" ")))
 }
 
 /// One pair of quotes at most: systemd does not join differently quoted parts as a shell does.

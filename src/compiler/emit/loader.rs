@@ -12,7 +12,7 @@ pub fn render(checked: &Checked) -> String {
         let leaves = checked.leaves().filter(|leaf| leaf.is_written == written);
         leaves.map(|leaf| leaf.path).collect::<Value>()
     };
-    let environment = checked.environment.iter().map(|(name, value)| (&**name, &**value));
+    let environment = checked.environment.iter().map(|it| (&*it.name, &*it.text));
     let loaded = json!({
         "config": hex::encode(binary::encode(&checked.config)),
         "run": hex::encode(binary::encode(&checked.run)),

@@ -10,11 +10,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use source::Language;
 pub use source::package;
 
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::compiler::check::Output;
+use crate::base::diagnostic::{Code, Diagnostic, Report, Reported};
+use crate::base::spelling::{is_bare_key, without_controls};
+use crate::compiler::check::{Delivery, Output};
 use crate::tensorflow::message::{Message, binary, json, text};
+use crate::tensorflow::serving::is_flag;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
     Binary,
     Text,
@@ -61,6 +63,14 @@ impl Format {
     ];
 }
 
+/// The contents of one file.
+#[derive(Clone)]
+pub struct Rendered {
+    pub bytes: Vec<u8>,
+    /// Whether they may hold a secret.
+    pub is_secret: bool,
+}
+
 /// How a format's files are named.
 enum Files {
     /// `NAME.config.EXTENSION` and `NAME.run.EXTENSION`
@@ -103,36 +113,62 @@ impl Format {
         }
     }
 
-    /// Whether `build` could have given a file this name, for some profile.
-    pub fn could_have_written(self, file_name: &str) -> bool {
-        match self.naming() {
-            Files::Source(language) => file_name.ends_with(language.suffix()),
-            _ => self.files("").iter().any(|(suffix, _)| file_name.ends_with(suffix)),
-        }
+    /// The name that a profile's file declares, where files in one folder share their names.
+    pub fn declares(self, profile: &str) -> Option<String> {
+        (self == Self::Go).then(|| source::go_name(profile, Message::Config))
     }
 
-    /// `None` where this format cannot hold the profile. The reason, and any warning, goes to
-    /// `diagnostics`. `together` is every format that is being written for the profile.
+    /// The message in a file of this name, if `build` gives such names.
+    pub fn named_like(self, file_name: &str) -> Option<Message> {
+        let suffixes = match self.naming() {
+            Files::Source(language) => vec![(language.suffix().to_owned(), Message::Config)],
+            _ => self.files(""),
+        };
+        let fits =
+            |(suffix, _): &(String, _)| file_name.strip_suffix(suffix).is_some_and(is_bare_key);
+        suffixes.into_iter().find(fits).map(|(_, message)| message)
+    }
+
+    /// Whether a file has the marks that we leave in this format. A bare message has no room for any.
+    pub fn has_our_marks(self, text: &str) -> Option<bool> {
+        Some(match self {
+            _ if matches!(self.naming(), Files::Pair(_)) => return None,
+            Self::Env => text.starts_with("TFSESSION_CONFIG="),
+            Self::Loader => text.starts_with("{\"config\":"),
+            Self::ServingFlags => text.split_whitespace().all(is_flag),
+            _ => text.contains(NOTICE),
+        })
+    }
+
+    /// Whether it holds a profile's `environment`, which may have secrets.
+    pub fn holds_environment(self) -> bool {
+        matches!(self, Self::Env | Self::Loader)
+    }
+
+    /// How a config that is written in all of these formats reaches its program.
+    pub fn delivery(formats: &[Self]) -> Delivery {
+        let has = |format| formats.contains(&format);
+        let has_flags = has(Self::ServingFlags) || has(Self::ServingPlatform);
+        Delivery { as_variables: has(Self::Env), as_text_alone: has(Self::Text) && !has_flags }
+    }
+
+    /// Fails where this format cannot hold the profile.
     pub fn render(
         self,
         output: &Output<'_>,
         message: Message,
-        together: &[Self],
         package: Option<&str>,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<Vec<u8>> {
+        report: &mut Report,
+    ) -> Result<Rendered, Reported> {
+        let is_secret =
+            self.holds_environment() && output.checked.environment.iter().any(|it| it.is_secret);
+        let done = |bytes| Rendered { bytes, is_secret };
         let node = output.checked.message(message);
         let source = |language: Language| language.render(output, package);
         let rendered = match self {
-            Self::Binary => return Some(binary::encode(node)),
-            Self::Text => {
-                let for_serving = [Self::ServingFlags, Self::ServingPlatform];
-                if message == Message::Config && !for_serving.iter().any(|f| together.contains(f)) {
-                    diagnostics.extend(serving::overwritten(output));
-                }
-                Ok(text::encode(node))
-            }
-            Self::Json => Ok(format!("{:#}\n", json::encode(node))),
+            Self::Binary => return Ok(done(binary::encode(node))),
+            Self::Text => Ok(text::encode(node)),
+            Self::Json => Ok(without_controls(format!("{:#}\n", json::encode(node)))),
             Self::Hex => Ok(format!("{}\n", hex::encode(binary::encode(node)))),
             Self::Base64 => Ok(format!("{}\n", BASE64_STANDARD.encode(binary::encode(node)))),
             Self::Ints => Ok(format!("{:?}\n", binary::encode(node))),
@@ -148,10 +184,10 @@ impl Format {
             }
             Self::ServingFlags => serving::flags(node),
             Self::ServingPlatform => Ok(serving::platform(output)),
-            Self::Env => Ok(env::render(output, diagnostics)?),
+            Self::Env => Ok(env::render(output, report)?),
             Self::Loader => Ok(loader::render(&output.checked)),
         };
-        rendered.map(String::into_bytes).map_err(|error| diagnostics.push(error)).ok()
+        rendered.map(|text| done(text.into_bytes())).map_err(|error| report.error(error))
     }
 }
 
@@ -159,8 +195,10 @@ fn cannot_hold(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error(Code::FormatCannotHold, message)
 }
 
+// Go's tools, and others after them, look for "Code generated ... DO NOT EDIT."
+const NOTICE: &str = "Code generated by tfsession from the profile";
+
 /// The first line of a file that people might take for a source.
 fn notice(profile: &str) -> String {
-    // Go's tools, and others after them, look for these very words.
-    format!("Code generated by tfsession from the profile \"{profile}\". DO NOT EDIT.")
+    format!("{NOTICE} \"{profile}\". DO NOT EDIT.")
 }

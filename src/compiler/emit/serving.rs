@@ -3,13 +3,10 @@
 use std::fmt::Write;
 
 use super::{cannot_hold, notice};
-use crate::base::diagnostic::{Diagnostic, words};
+use crate::base::diagnostic::Diagnostic;
 use crate::compiler::check::Output;
-use crate::compiler::check::rules::serving_overwrites;
-use crate::language::program::Consumer;
 use crate::tensorflow::message::{Content, Node, text};
-use crate::tensorflow::schema::Field;
-use crate::tensorflow::schema::field::{config_proto, gpu_options};
+use crate::tensorflow::serving::needed_flags;
 
 /// The type of the `Any` that holds a platform's settings.
 pub const ADAPTER_TYPE: &str = "tensorflow.serving.SavedModelBundleSourceAdapterConfig";
@@ -18,43 +15,8 @@ pub const ADAPTER_TYPE: &str = "tensorflow.serving.SavedModelBundleSourceAdapter
 pub const KEPT_ON: [&str; 2] =
     ["enable_model_warmup", "remove_unused_fields_from_bundle_metagraph"];
 
-/// The fields that the server sets from a flag after it has read the session config file, even
-/// where the flag is absent.
-const FLAGS: [(&str, &[&Field]); 3] = [
-    ("tensorflow_intra_op_parallelism", &[config_proto::INTRA_OP_PARALLELISM_THREADS]),
-    ("tensorflow_inter_op_parallelism", &[config_proto::INTER_OP_PARALLELISM_THREADS]),
-    (
-        "per_process_gpu_memory_fraction",
-        &[config_proto::GPU_OPTIONS, gpu_options::PER_PROCESS_GPU_MEMORY_FRACTION],
-    ),
-];
-
-/// A value that must travel as a flag.
-struct Flag<'a> {
-    name: &'static str,
-    field: &'static Field,
-    value: &'a Node,
-}
-
-impl Flag<'_> {
-    fn label(&self, diagnostic: Diagnostic, message: &str) -> Diagnostic {
-        match self.value.origin {
-            Some(origin) => diagnostic.at(origin.setting(), message),
-            None => diagnostic,
-        }
-    }
-}
-
-fn needed(config: &Node) -> Vec<Flag<'_>> {
-    let flags = FLAGS.iter().filter_map(|&(name, path)| {
-        let value = config.field(path)?;
-        (!value.is_zero()).then_some(Flag { name, field: path.last()?, value })
-    });
-    flags.collect()
-}
-
 pub fn flags(config: &Node) -> Result<String, Diagnostic> {
-    let flags = needed(config);
+    let flags = needed_flags(config);
     // The server reads the two thread flags only if one of them is above 0.
     if !flags.iter().any(|flag| matches!(flag.value.content, Content::Int(1..)))
         && let Some(flag) = flags.iter().find(|flag| matches!(flag.value.content, Content::Int(_)))
@@ -66,24 +28,6 @@ pub fn flags(config: &Node) -> Result<String, Diagnostic> {
     let words: Vec<_> =
         flags.iter().map(|flag| format!("--{}={}", flag.name, flag.value)).collect();
     Ok(format!("{}\n", words.join(" ")))
-}
-
-/// The warning for a text file that goes to the server without its flags.
-pub fn overwritten(output: &Output<'_>) -> Option<Diagnostic> {
-    if output.consumer != Consumer::Serving {
-        return None;
-    }
-    let flags = needed(&output.checked.config);
-    let fields = words::names(flags.iter().map(|flag| flag.field.name), "and");
-    let message = format!("TF Serving overwrites {fields} after it reads a session config file");
-    let warning = Diagnostic::warning(serving_overwrites::RULE.code(), message).help(
-        "also give the server the flags from `--format serving-flags`, or use `--format serving-platform` instead",
-    );
-    (!flags.is_empty()).then(|| {
-        let label =
-            |warning, flag: &Flag<'_>| flag.label(warning, &format!("needs `--{}`", flag.name));
-        flags.iter().fold(warning, label)
-    })
 }
 
 pub fn platform(output: &Output<'_>) -> String {

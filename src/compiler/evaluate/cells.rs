@@ -2,7 +2,7 @@
 
 use super::merge::considered;
 use super::trace::{Input, Resolution, Subject};
-use super::{Evaluator, Failure, Outcome};
+use super::{Attempt, Evaluator};
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::limits;
 use crate::base::source::Span;
@@ -33,10 +33,11 @@ impl<'p> Evaluator<'p> {
         &mut self,
         cell: Cell<'p>,
         asked_at: Span,
-        compute: impl FnOnce(&mut Self) -> Outcome<Value>,
-    ) -> Outcome<Value> {
-        if let Some(known) = self.cells.get(&cell) {
-            return known.clone().ok_or(Failure::REPORTED);
+        compute: impl FnOnce(&mut Self) -> Attempt<Value>,
+    ) -> Attempt<Value> {
+        if let Some((known, read_secret)) = self.cells.get(&cell) {
+            self.read_secret |= read_secret;
+            return Ok(known.clone()?);
         }
         if let Some(start) = self.pending.iter().position(|(pending, _)| *pending == cell) {
             return Err(self.cycle(start, asked_at).into());
@@ -46,19 +47,20 @@ impl<'p> Evaluator<'p> {
             && self.pending.iter().filter(|(cell, _)| is_variable(cell)).count()
                 >= limits::VARIABLE_CHAIN
         {
-            return Err(limits::exceeded(
-                "more than 256 variables read each other in one chain",
-                asked_at,
-            )
-            .into());
+            return Err(too_long_a_chain(asked_at).into());
         }
         self.pending.push((cell, asked_at));
         let scope = (self.gpu.take(), std::mem::take(&mut self.attributes_read));
+        let outer_secret = std::mem::take(&mut self.read_secret);
         let value = compute(self);
+        let value = self.report(value);
         (self.gpu, self.attributes_read) = scope;
         self.pending.pop();
-        self.cells.insert(cell, value.as_ref().ok().cloned());
-        self.report(value)
+        // A guard or a choice of GPUs passes none of the text on.
+        let read_secret = self.read_secret && is_variable(&cell);
+        self.read_secret = outer_secret || read_secret;
+        self.cells.insert(cell, (value.clone(), read_secret));
+        Ok(value?)
     }
 
     fn cycle(&self, start: usize, closing: Span) -> Diagnostic {
@@ -89,7 +91,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Whether a definition applies.
-    pub(super) fn holds(&mut self, guard: Option<&'p Formula>) -> Outcome<bool> {
+    pub(super) fn holds(&mut self, guard: Option<&'p Formula>) -> Attempt<bool> {
         let Some(guard) = guard else { return Ok(true) };
         let span = guard.term.span;
         let value = self.once(Cell::Guard(span), span, |evaluator| {
@@ -102,6 +104,7 @@ impl<'p> Evaluator<'p> {
                     value: value.as_ref().ok().cloned(),
                     definitions: Vec::new(),
                     inputs,
+                    is_secret: false,
                 });
             }
             let value = value?;
@@ -111,7 +114,7 @@ impl<'p> Evaluator<'p> {
         Ok(matches!(value.data, Data::Bool(true)))
     }
 
-    pub(super) fn variable(&mut self, name: &'p Name, span: Span) -> Outcome<Value> {
+    pub(super) fn variable(&mut self, name: &'p Name, span: Span) -> Attempt<Value> {
         if self.record.trace.is_some() {
             self.depend(Input::Variable(name.text.clone()));
         }
@@ -119,8 +122,9 @@ impl<'p> Evaluator<'p> {
             let definitions = evaluator.layers.variable(&name.text);
             let subject = |overridden| Subject::Variable { name: name.text.clone(), overridden };
             if evaluator.layers.override_of(&name.text).is_some() {
-                let value =
-                    evaluator.kinds.overrides.get(&*name.text).cloned().ok_or(Failure::REPORTED)?;
+                // The check of kinds reads every override that is within the limit.
+                let read = evaluator.kinds.overrides.get(&*name.text).cloned();
+                let value = read.ok_or_else(|| too_long_a_chain(span))??;
                 if let Some(trace) = &mut evaluator.record.trace {
                     let definitions = considered(&definitions, &[]);
                     trace.push(Resolution {
@@ -128,6 +132,7 @@ impl<'p> Evaluator<'p> {
                         value: Some(value.clone()),
                         definitions,
                         inputs: Vec::new(),
+                        is_secret: false,
                     });
                 }
                 return Ok(value);
@@ -136,6 +141,10 @@ impl<'p> Evaluator<'p> {
             Ok(set.ok_or_else(|| not_set(name, span, &definitions))?.value)
         })
     }
+}
+
+fn too_long_a_chain(span: Span) -> Diagnostic {
+    limits::exceeded("more than 256 variables read each other in one chain", span)
 }
 
 fn not_set(name: &Name, span: Span, definitions: &[Definition<'_>]) -> Diagnostic {

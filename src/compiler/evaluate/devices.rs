@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cells::Cell;
 use super::trace::{Input, Subject};
-use super::{Evaluator, Failure, Outcome};
+use super::{Attempt, Evaluator};
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::source::Span;
 use crate::language::kinds::devices::{DeviceName, named_twice, no_names};
@@ -25,17 +25,20 @@ pub struct Devices {
 
 impl<'p> Evaluator<'p> {
     /// The value of `devices`: GPUs, none for the CPU, or `unset`.
-    pub(super) fn devices(&mut self, asked_at: Span) -> Outcome<Value> {
+    pub(super) fn devices(&mut self, asked_at: Span) -> Attempt<Value> {
         self.once(Cell::Devices, asked_at, |evaluator| {
             let definitions = evaluator.layers.own(OwnKey::Devices);
             match evaluator.resolve(&definitions, || Subject::Setting("devices".to_owned()))? {
-                Some(set) => evaluator.name_gpus(set.value, set.span),
+                Some(set) => {
+                    let data = Data::Gpus(evaluator.name_gpus(&set.value, set.span)?);
+                    Ok(Value { data, span: set.span, ..set.value })
+                }
                 None => Ok(Value::written(Data::Unset, asked_at)),
             }
         })
     }
 
-    pub(super) fn read_devices(&mut self, span: Span) -> Outcome<Arc<Selection>> {
+    pub(super) fn read_devices(&mut self, span: Span) -> Attempt<Arc<Selection>> {
         self.depend(Input::Devices);
         self.devices_read.get_or_insert(span);
         match self.devices(span)?.data {
@@ -45,8 +48,8 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Turns any value that `devices` takes into GPUs.
-    pub(super) fn name_gpus(&mut self, value: Value, span: Span) -> Outcome<Value> {
-        let selection = match &value.data {
+    pub(super) fn name_gpus(&mut self, value: &Value, span: Span) -> Attempt<Arc<Selection>> {
+        Ok(match &value.data {
             Data::Gpus(selection) if selection.members.is_empty() => {
                 return Err(nothing_selected(selection, self.machine, span).into());
             }
@@ -59,13 +62,12 @@ impl<'p> Evaluator<'p> {
             _ => {
                 Arc::new(Selection::of(self.named_gpus(&[Value { span, ..value.clone() }])?, span))
             }
-        };
-        Ok(Value { data: Data::Gpus(selection), span, ..value })
+        })
     }
 
-    fn named_gpus(&mut self, names: &[Value]) -> Outcome<Vec<usize>> {
+    fn named_gpus(&mut self, names: &[Value]) -> Attempt<Vec<usize>> {
         let mut named: Vec<(usize, Span)> = Vec::new();
-        let mut all_found = true;
+        let mut all_found = Ok(());
         for name in names {
             let members = match &name.data {
                 Data::Gpus(some) if some.members.is_empty() => {
@@ -74,8 +76,8 @@ impl<'p> Evaluator<'p> {
                 Data::Gpus(some) => some.members.clone(),
                 data => {
                     let index = self.named_gpu(data, name.span);
-                    let index = self.report(index).ok();
-                    all_found &= index.is_some();
+                    let index = self.report(index);
+                    all_found = all_found.and(index.clone().map(drop));
                     Vec::from_iter(index)
                 }
             };
@@ -86,12 +88,11 @@ impl<'p> Evaluator<'p> {
                 named.push((index, name.span));
             }
         }
-        all_found
-            .then(|| named.into_iter().map(|(index, _)| index).collect())
-            .ok_or(Failure::REPORTED)
+        all_found?;
+        Ok(named.into_iter().map(|(index, _)| index).collect())
     }
 
-    fn named_gpu(&mut self, name: &Data, span: Span) -> Outcome<usize> {
+    fn named_gpu(&mut self, name: &Data, span: Span) -> Attempt<usize> {
         let gpus = self.gpus(span)?;
         let (mut matches, mut shown) = (Vec::new(), None);
         match DeviceName::read(name, span)? {

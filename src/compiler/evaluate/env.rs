@@ -1,7 +1,9 @@
 //! The `env` function.
 
+use std::ffi::OsStr;
+
 use super::trace::Input;
-use super::{Evaluator, Outcome};
+use super::{Attempt, Evaluator};
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::source::Span;
 use crate::language::kinds::signature;
@@ -10,7 +12,7 @@ use crate::language::syntax::outside::{example, read};
 use crate::language::value::{Data, Kind, Operand, Value};
 
 impl<'p> Evaluator<'p> {
-    pub(super) fn env(&mut self, arguments: &'p [Term], span: Span) -> Outcome<Value> {
+    pub(super) fn env(&mut self, arguments: &'p [Term], span: Span) -> Attempt<Value> {
         let names = self.value(&arguments[0])?;
         self.spend(names.items().len(), span)?;
         for name in names.items() {
@@ -19,21 +21,15 @@ impl<'p> Evaluator<'p> {
             let Data::Text(name) = &name.data else {
                 return Err(operand.refused("`env`", "names").into());
             };
-            self.depend(Input::Environment(name.clone()));
-            let Some(text) = self.world.env(name).filter(|text| !text.is_empty()) else { continue };
-            let invalid = |problem: &str| {
-                Diagnostic::error(
-                    Code::InvalidEnvironment,
-                    format!("environment variable `{name}` {problem}"),
-                )
-                .at(span, "read here")
-            };
-            let text = text.to_str().ok_or_else(|| invalid("is not UTF-8 text"))?;
+            let text = self.world.env(name).filter(|text| !text.is_empty());
+            let is_secret = text.is_some() && self.layers.program.modules.is_secret(span, name);
+            self.depend(Input::Environment { name: name.clone(), is_secret });
+            let Some(text) = text else { continue };
             let kind = arguments.get(1).map_or(Ok(Kind::Text), |default| self.kind_of(default))?;
-            let value = read(text, kind, span).ok_or_else(|| {
-                invalid(&format!("is \"{}\", which is not {kind}", words::clipped(text)))
-                    .help(format!("it is read as its default's kind{}", example(kind)))
-            })?;
+            let Some(value) = text.to_str().and_then(|text| read(text, kind, span)) else {
+                return Err(self.errors.error(invalid(name, &text, is_secret, kind, span)).into());
+            };
+            self.read_secret |= is_secret;
             self.spend(value.data.bulk(), span)?;
             return Ok(Value::written(value.data.within_limits(span)?, span));
         }
@@ -46,20 +42,29 @@ impl<'p> Evaluator<'p> {
                     Code::MissingEnvironment,
                     format!("no environment variable {listed} is set"),
                 );
-                Err(error
-                    .at(span, "unset or empty")
-                    .help("set it, or give a default: `env(\"NAME\", default)`")
-                    .into())
+                let help = "set it, or give a default: `env(\"NAME\", default)`";
+                Err(self.errors.error(error.at(span, "unset or empty").help(help)).into())
             }
         }
     }
 
     /// A default is evaluated only where nothing else shows its kind.
-    fn kind_of(&mut self, term: &'p Term) -> Outcome<Kind> {
+    fn kind_of(&mut self, term: &'p Term) -> Attempt<Kind> {
         self.spend(term.walk().count(), term.span)?;
         match self.kinds.kind_of(term, self.layers) {
             Kind::Unknown => Ok(self.value(term)?.kind()),
             known => Ok(known),
         }
     }
+}
+
+fn invalid(name: &str, text: &OsStr, is_secret: bool, kind: Kind, span: Span) -> Diagnostic {
+    let problem = match text.to_str() {
+        None => "is not UTF-8 text".to_owned(),
+        Some(_) if is_secret => format!("is not {kind}"),
+        Some(text) => format!("is \"{}\", which is not {kind}", words::clipped(text)),
+    };
+    Diagnostic::error(Code::InvalidEnvironment, format!("environment variable `{name}` {problem}"))
+        .at(span, "read here")
+        .help(format!("it is read as its default's kind{}", example(kind)))
 }

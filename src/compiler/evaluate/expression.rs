@@ -1,7 +1,7 @@
 //! Evaluates a term.
 
 use super::trace::Input;
-use super::{Evaluator, Failure, Outcome, functions, operators};
+use super::{Attempt, Evaluator, functions, operators};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::limits;
 use crate::language::kinds::signature;
@@ -10,7 +10,7 @@ use crate::language::syntax::ast::Binary;
 use crate::language::value::{Data, Name, Operand, Provenance, Value};
 
 impl<'p> Evaluator<'p> {
-    pub(super) fn value(&mut self, term: &'p Term) -> Outcome<Value> {
+    pub(super) fn value(&mut self, term: &'p Term) -> Attempt<Value> {
         self.spend(1, term.span)?;
         match &term.kind {
             TermKind::Literal(data) => Ok(Value::written(data.clone(), term.span)),
@@ -19,11 +19,11 @@ impl<'p> Evaluator<'p> {
     }
 
     /// A value that is to be part of another, so that messages about it point at `term`.
-    pub(super) fn part(&mut self, term: &'p Term) -> Outcome<Value> {
+    pub(super) fn part(&mut self, term: &'p Term) -> Attempt<Value> {
         Ok(Value { span: term.span, ..self.value(term)? })
     }
 
-    fn parts(&mut self, terms: &'p [Term]) -> Outcome<Vec<Value>> {
+    fn parts(&mut self, terms: &'p [Term]) -> Attempt<Vec<Value>> {
         // Each is evaluated even after one fails, so that one run reports them all.
         let values: Vec<_> = terms
             .iter()
@@ -32,13 +32,14 @@ impl<'p> Evaluator<'p> {
                 self.report(value)
             })
             .collect();
-        values.into_iter().collect()
+        Ok(values.into_iter().collect::<Result<_, _>>()?)
     }
 
-    fn compound(&mut self, term: &'p Term) -> Outcome<Value> {
+    fn compound(&mut self, term: &'p Term) -> Attempt<Value> {
         let span = term.span;
         let data = match &term.kind {
-            TermKind::Literal(_) | TermKind::Failed => return Err(Failure::REPORTED),
+            TermKind::Literal(data) => return Ok(Value::written(data.clone(), span)),
+            TermKind::Failed(fault) => return Err(fault.clone().into()),
             TermKind::Variable(name) => return self.variable(name, span),
             TermKind::If(parts) => {
                 let taken = if self.truth(&parts[0], "`if`")? { &parts[1] } else { &parts[2] };
@@ -81,7 +82,9 @@ impl<'p> Evaluator<'p> {
             TermKind::Gpus => Data::Gpus(self.all_gpus(span)?),
             TermKind::Devices => Data::Gpus(self.read_devices(span)?),
             TermKind::Attribute(attribute) => {
-                self.attribute(*attribute, self.gpu.ok_or(Failure::REPORTED)?, span)?
+                // Only `gpu_memory` on a machine without GPUs reads one with none in scope.
+                let Some(gpu) = self.gpu else { return Err(self.needs_gpu(span)) };
+                self.attribute(*attribute, gpu, span)?
             }
             TermKind::Select(selector, step, parts) => self.select(*selector, *step, parts)?,
             TermKind::Index(parts) => self.index(parts, term)?,
@@ -89,7 +92,7 @@ impl<'p> Evaluator<'p> {
         Ok(Value::computed(data, span))
     }
 
-    pub(super) fn truth(&mut self, term: &'p Term, receiver: &str) -> Outcome<bool> {
+    pub(super) fn truth(&mut self, term: &'p Term, receiver: &str) -> Attempt<bool> {
         let value = self.part(term)?;
         signature::condition(Operand::from(&value), receiver)?;
         Ok(matches!(value.data, Data::Bool(true)))
@@ -100,7 +103,7 @@ impl<'p> Evaluator<'p> {
         operator: Binary,
         sides: &'p [Term; 2],
         term: &Term,
-    ) -> Outcome<Value> {
+    ) -> Attempt<Value> {
         let left = self.part(&sides[0])?;
         match (&left.data, operator) {
             (Data::Bool(true), Binary::Or) | (Data::Bool(false), Binary::And) => return Ok(left),
@@ -115,7 +118,7 @@ impl<'p> Evaluator<'p> {
         })
     }
 
-    fn table_value(&mut self, entries: &'p [(Name, Term)]) -> Outcome<Data> {
+    fn table_value(&mut self, entries: &'p [(Name, Term)]) -> Attempt<Data> {
         let mut items = Vec::with_capacity(entries.len());
         for (name, term) in entries {
             let value = self.part(term)?;
@@ -130,7 +133,7 @@ impl<'p> Evaluator<'p> {
         Ok(Data::table(items))
     }
 
-    fn index(&mut self, parts: &'p [Term; 2], term: &Term) -> Outcome<Data> {
+    fn index(&mut self, parts: &'p [Term; 2], term: &Term) -> Attempt<Data> {
         let (base, position) = (self.part(&parts[0])?, self.part(&parts[1])?);
         signature::index(Operand::from(&base), Operand::from(&position))?;
         let at =

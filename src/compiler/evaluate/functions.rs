@@ -18,12 +18,14 @@ pub(super) fn call(
     let kind =
         signature::function(function, &arguments.iter().map(Operand::from).collect::<Vec<_>>())?;
     let first = &arguments[0];
-    let data = match (function, &first.data) {
-        (Function::Min, _) => extreme(arguments, Ordering::Less)?,
-        (Function::Max, _) => extreme(arguments, Ordering::Greater)?,
-        (Function::Floor, _) => quantity(Some(floor(magnitude(first)?).into()), kind, span)?,
-        (Function::Ceil, _) => quantity(Some((-floor(-magnitude(first)?)).into()), kind, span)?,
-        (Function::Int, Data::Text(text)) => {
+    let word = || first.data.as_word().ok_or_else(|| not_a_word(first));
+    let data = match function {
+        Function::Min => extreme(arguments, Ordering::Less)?,
+        Function::Max => extreme(arguments, Ordering::Greater)?,
+        Function::Floor => quantity(Some(floor(magnitude(first)?).into()), kind, span)?,
+        Function::Ceil => quantity(Some((-floor(-magnitude(first)?)).into()), kind, span)?,
+        Function::Int => {
+            let text = &word()?;
             let whole: i128 = text.trim().parse().map_err(|_| {
                 Diagnostic::error(
                     Code::NotWhole,
@@ -37,13 +39,16 @@ pub(super) fn call(
                 provenance: first.provenance.clone(),
             });
         }
-        (_, data) => Data::Text(data.as_word().ok_or_else(|| {
-            Diagnostic::error(Code::NotWhole, "`str` takes a number only if it is whole")
-                .at(first.span, format!("this is {data}"))
-                .help("round it with `floor(...)` or `ceil(...)`")
-        })?),
+        Function::Str => Data::Text(word()?),
+        Function::Env => unreachable!("the evaluator reads the environment itself"),
     };
     Ok(Value::computed(data, span))
+}
+
+fn not_a_word(value: &Value) -> Diagnostic {
+    Diagnostic::error(Code::NotWhole, "`str` takes a number only if it is whole")
+        .at(value.span, format!("this is {}", value.data))
+        .help("round it with `floor(...)` or `ceil(...)`")
 }
 
 /// The value that is furthest in one direction, of one or more of one kind.

@@ -4,7 +4,7 @@ use num_traits::CheckedMul;
 
 use super::cells::Cell;
 use super::trace::Subject;
-use super::{Devices, Evaluator, Failure, Outcome};
+use super::{Attempt, Devices, Evaluator, Failure};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 use crate::base::units::{Bytes, Dimension};
@@ -13,7 +13,7 @@ use crate::language::program::layers::Definition;
 use crate::language::program::{Formula, OwnKey, Term, TermKind};
 use crate::language::value::number::floor;
 use crate::language::value::{Data, Provenance, Value};
-use crate::machine::{Attribute, Gpu, Machine};
+use crate::machine::{Attribute, Gpu};
 use crate::tensorflow::message::Origin;
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct MemoryLimits {
 
 impl<'p> Evaluator<'p> {
     /// `gpu_memory` implies `devices = gpus`, so the two are settled together.
-    pub(super) fn selection(&mut self) -> Outcome<(Option<Devices>, Option<MemoryLimits>)> {
+    pub(super) fn selection(&mut self) -> Attempt<(Option<Devices>, Option<MemoryLimits>)> {
         let mut devices = None;
         if let Some((_, origin)) = self.in_force(&self.layers.own(OwnKey::Devices))? {
             let value = self.devices(origin.value)?;
@@ -37,7 +37,9 @@ impl<'p> Evaluator<'p> {
         }
         let definitions = self.layers.own(OwnKey::GpuMemory);
         let origin = match self.in_force(&definitions)? {
-            Some((formula, _)) if self.has_fault(formula) => return Err(Failure::REPORTED),
+            Some((formula, _)) if let Err(fault) = self.soundness(formula) => {
+                return Err(fault.into());
+            }
             Some((formula, origin)) if !is_unset(&formula.term) => origin,
             _ => return Ok((devices, None)),
         };
@@ -49,9 +51,7 @@ impl<'p> Evaluator<'p> {
             if self.is_unset_without_gpus(&definitions) {
                 return Ok((None, None));
             }
-            // The `devices` that it implies has failed, so what reads that stays quiet.
-            self.cells.insert(Cell::Devices, None);
-            return Err(needs_gpu(self.machine, origin).into());
+            return Err(self.needs_gpu(origin.value));
         }
         let mut per_gpu = Vec::new();
         for &member in &selection.members {
@@ -82,7 +82,7 @@ impl<'p> Evaluator<'p> {
     fn in_force(
         &mut self,
         definitions: &[Definition<'p>],
-    ) -> Outcome<Option<(&'p Formula, Origin)>> {
+    ) -> Attempt<Option<(&'p Formula, Origin)>> {
         for definition in definitions {
             if let (true, Some(formula)) =
                 (self.holds(definition.guard)?, definition.tree.formula())
@@ -96,11 +96,27 @@ impl<'p> Evaluator<'p> {
         Ok(None)
     }
 
+    /// The failure of `gpu_memory`, part of which is at `span`, on a machine without GPUs.
+    pub(super) fn needs_gpu(&mut self, span: Span) -> Failure {
+        let setting = self.in_force(&self.layers.own(OwnKey::GpuMemory)).ok().flatten();
+        let message = format!("`gpu_memory` needs a GPU, and {} has none", self.machine.title());
+        let error = Diagnostic::error(Code::NoMatchingDevice, message)
+            .at(setting.map_or(span, |(_, origin)| origin.setting()), "implies `devices = gpus`")
+            .help("to run without one, say so: `devices = gpus or \"cpu\"`");
+        // The `devices` that it implies has failed, so what reads that stays quiet.
+        let failure = self.errors.error(error);
+        self.cells.insert(Cell::Devices, (Err(failure.clone()), false));
+        failure.into()
+    }
+
     /// Where a key is set, if it cannot come to `unset`.
     pub(super) fn certainly_set(&mut self, key: OwnKey) -> Option<Origin> {
         let (formula, origin) = self.in_force(&self.layers.own(key)).ok()??;
-        (!formula.term.walk().any(|term| is_unset(term) || matches!(term.kind, TermKind::Failed)))
-            .then_some(origin)
+        (!formula
+            .term
+            .walk()
+            .any(|term| is_unset(term) || matches!(term.kind, TermKind::Failed(_))))
+        .then_some(origin)
     }
 
     /// Lets `gpu_memory = if gpus.count > 0 then 4GiB else unset` compile on a machine without GPUs.
@@ -154,13 +170,4 @@ fn limits_of(gpu: &Gpu, value: &Value, span: Span) -> Result<Vec<Bytes>, Diagnos
     } else {
         Ok(sizes)
     }
-}
-
-fn needs_gpu(machine: &dyn Machine, origin: Origin) -> Diagnostic {
-    Diagnostic::error(
-        Code::NoMatchingDevice,
-        format!("`gpu_memory` needs a GPU, and {} has none", machine.title()),
-    )
-    .at(origin.setting(), "implies `devices = gpus`")
-    .help("to run without one, say so: `devices = gpus or \"cpu\"`")
 }

@@ -1,7 +1,8 @@
 //! Merges layers: tables key by key, and everything else by the newest definition that applies.
 
 use super::trace::{Considered, Part, Resolution, Subject};
-use super::{Evaluator, Failure, Outcome};
+use super::{Attempt, Evaluator};
+use crate::base::diagnostic::Reported;
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::language::kinds::{fill, signature};
@@ -49,13 +50,16 @@ impl<'p> Evaluator<'p> {
         self.record.trace.is_some().then(|| Subject::Setting(path()))
     }
 
-    fn setting(&mut self, definitions: &[Definition<'p>], place: Place) -> Outcome<Option<Node>> {
+    fn setting(&mut self, definitions: &[Definition<'p>], place: Place) -> Attempt<Option<Node>> {
         let subject = self.subject();
         let set = self.resolve(definitions, || subject.expect("there is a trace"))?;
-        Ok(set.map(|set| fill::node(place, &set.value, set.key, set.span, &mut self.record.errors)))
+        let mut errors = Vec::new();
+        let node = set.map(|set| fill::node(place, &set.value, set.key, set.span, &mut errors));
+        errors.into_iter().for_each(|error| _ = self.report::<()>(Err(error)));
+        Ok(node)
     }
 
-    fn table(&mut self, definitions: &[Definition<'p>], place: Place) -> Outcome<Option<Node>> {
+    fn table(&mut self, definitions: &[Definition<'p>], place: Place) -> Attempt<Option<Node>> {
         let mut children = Vec::new();
         let (mut newest, mut written_empty) = (None, false);
         for (at, &definition) in definitions.iter().enumerate() {
@@ -85,7 +89,8 @@ impl<'p> Evaluator<'p> {
         &mut self,
         definitions: &[Definition<'p>],
         subject: impl FnOnce() -> Subject,
-    ) -> Outcome<Option<Set>> {
+    ) -> Result<Option<Set>, Reported> {
+        self.read_secret = false;
         let mut parts = Vec::new();
         let outer_reads = std::mem::take(&mut self.reads);
         let set = self.newest(definitions, &mut parts);
@@ -97,6 +102,7 @@ impl<'p> Evaluator<'p> {
                 value,
                 definitions: considered(definitions, &parts),
                 inputs,
+                is_secret: self.read_secret,
             });
         }
         Ok(self.report(set)?.filter(|set| !matches!(set.value.data, Data::Unset)))
@@ -106,7 +112,7 @@ impl<'p> Evaluator<'p> {
         &mut self,
         definitions: &[Definition<'p>],
         parts: &mut Vec<Part>,
-    ) -> Outcome<Option<Set>> {
+    ) -> Attempt<Option<Set>> {
         let mut appended = Vec::new();
         let mut base = None;
         for definition in definitions {
@@ -147,31 +153,30 @@ impl<'p> Evaluator<'p> {
         }))
     }
 
-    /// Whether it has a fault that showed, and was reported, before evaluation.
-    pub(super) fn has_fault(&self, formula: &Formula) -> bool {
-        formula.failed || self.kinds.failed.contains(&formula.term.span)
+    /// Fails for a fault that showed, and was reported, before evaluation.
+    pub(super) fn soundness(&self, formula: &Formula) -> Result<(), Reported> {
+        let fault = formula.fault.as_ref().or(self.kinds.faults.get(&formula.term.span));
+        fault.cloned().map_or(Ok(()), Err)
     }
 
-    pub(super) fn formula(&mut self, formula: &'p Formula) -> Outcome<Value> {
-        if self.has_fault(formula) {
-            return Err(Failure::REPORTED);
-        }
+    pub(super) fn formula(&mut self, formula: &'p Formula) -> Attempt<Value> {
+        self.soundness(formula)?;
         self.value(&formula.term)
     }
 
     /// Counts work against the profile's limit.
-    pub(super) fn spend(&mut self, steps: usize, span: Span) -> Outcome<()> {
-        let already_over = self.steps > limits::STEPS;
+    pub(super) fn spend(&mut self, steps: usize, span: Span) -> Attempt<()> {
         self.steps = self.steps.saturating_add(steps);
-        match self.steps > limits::STEPS {
-            false => Ok(()),
-            true if already_over => Err(Failure::REPORTED),
-            true => Err(limits::exceeded(
-                "this profile takes more than 1,000,000 evaluation steps",
-                span,
-            )
-            .into()),
+        if self.steps <= limits::STEPS {
+            return Ok(());
         }
+        let excess = "this profile takes more than 1,000,000 evaluation steps";
+        let errors = &mut *self.errors;
+        Err(self
+            .out_of_steps
+            .get_or_insert_with(|| errors.error(limits::exceeded(excess, span)))
+            .clone()
+            .into())
     }
 }
 

@@ -22,15 +22,15 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use trace::{Input, Resolution, Subject};
 
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Reported};
 use crate::base::source::Span;
 use crate::language::kinds;
 use crate::language::program::layers::{Definition, Layers};
-use crate::language::program::{Formula, OrderedMap, OwnKey, Target};
+use crate::language::program::{Formula, OrderedMap, OwnKey, Program, Target};
 use crate::language::value::{Data, Operand, Value};
 use crate::machine::world::World;
 use crate::machine::{Attribute, Gpu, Machine};
-use crate::tensorflow::message::{Key, Node, Origin, Place};
+use crate::tensorflow::message::{Key, Leaf, Node, Origin, Place};
 
 #[derive(Debug)]
 pub struct Evaluated {
@@ -39,76 +39,95 @@ pub struct Evaluated {
     /// `None` where the profile leaves the choice of GPUs to TensorFlow.
     pub devices: Option<Devices>,
     pub memory: Option<MemoryLimits>,
-    pub environment: Vec<(Arc<str>, Arc<str>)>,
+    pub environment: Vec<EnvironmentVariable>,
     /// Where an expression first read `devices`.
     pub devices_read: Option<Span>,
     /// Where `devices` and `gpu_memory` are set, if a fault leaves the GPUs in use unknown.
     pub failed_choice: Option<[Option<Origin>; 2]>,
 }
 
+impl Evaluated {
+    /// The settings of both messages, by their keys in a profile.
+    pub fn leaves(&self) -> impl Iterator<Item = Leaf<'_>> {
+        self.config.leaves("").into_iter().chain(self.run.leaves("run."))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct EnvironmentVariable {
+    pub name: Arc<str>,
+    pub text: Arc<str>,
+    /// Whether `env` had a part in the text, which then must not be shown.
+    pub is_secret: bool,
+    pub span: Span,
+}
+
 /// What evaluation leaves behind, whether or not it succeeds.
 #[derive(Debug, Default)]
 pub struct Record {
-    pub errors: Vec<Diagnostic>,
-    /// Whether anything failed, even for a fault that an earlier stage reported.
-    pub failed: bool,
     /// The facts and environment variables that the result depends on.
     pub inputs: IndexSet<Input, FxBuildHasher>,
     /// How each value came about. It is kept only if this starts as `Some`.
     pub trace: Option<Vec<Resolution>>,
 }
 
-/// `None` where a requirement stops the profile.
+/// Fails only where a requirement stops the profile. Other faults leave a failed value.
 pub fn evaluate(
     layers: &Layers<'_>,
     machine: &dyn Machine,
     world: &dyn World,
     record: &mut Record,
-) -> Option<Evaluated> {
-    Evaluator::new(layers, machine, world, record).profile().ok()
+    errors: &mut Report,
+) -> Result<Evaluated, Reported> {
+    Evaluator::new(layers, machine, world, record, errors).profile()
 }
 
-/// Evaluates a formula that belongs to no profile.
-pub fn lone(
+/// The GPUs that a formula for `devices` selects, where it belongs to no profile.
+pub fn lone_selector(
     formula: &Formula,
     machine: &dyn Machine,
     world: &dyn World,
-) -> Result<Value, Vec<Diagnostic>> {
-    let program = crate::language::program::Program::default();
+    errors: &mut Report,
+) -> Result<Vec<usize>, Reported> {
+    let (modules, mut record) = Default::default();
+    let program = Program::empty(&modules);
     let layers = Layers::new(&program, Vec::new(), &[]);
-    let mut record = Record::default();
-    let mut evaluator = Evaluator::new(&layers, machine, world, &mut record);
-    let mut value = evaluator.formula(formula);
-    if formula.target == Target::Devices {
-        value = value.and_then(|value| evaluator.name_gpus(value, formula.term.span));
-    }
-    evaluator.report(value).map_err(|_| record.errors)
+    let mut evaluator = Evaluator::new(&layers, machine, world, &mut record, errors);
+    let value = evaluator.formula(formula);
+    let selection = value.and_then(|value| evaluator.name_gpus(&value, formula.term.span));
+    Ok(evaluator.report(selection)?.members.clone())
 }
 
-/// Holds its diagnostic until that is reported.
 #[derive(Debug)]
-struct Failure(Option<Diagnostic>);
-
-impl Failure {
-    const REPORTED: Self = Self(None);
+enum Failure {
+    /// It is still to be reported.
+    Found(Diagnostic),
+    Reported(Reported),
 }
 
 impl From<Diagnostic> for Failure {
     fn from(error: Diagnostic) -> Self {
-        Self(Some(error))
+        Self::Found(error)
     }
 }
 
-type Outcome<T> = Result<T, Failure>;
+impl From<Reported> for Failure {
+    fn from(failure: Reported) -> Self {
+        Self::Reported(failure)
+    }
+}
+
+type Attempt<T> = Result<T, Failure>;
 
 struct Evaluator<'p> {
     layers: &'p Layers<'p>,
     machine: &'p dyn Machine,
     world: &'p dyn World,
     record: &'p mut Record,
+    errors: &'p mut Report,
     kinds: kinds::Found<'p>,
-    /// What has been evaluated once already. `None` has failed.
-    cells: OrderedMap<cells::Cell<'p>, Option<Value>>,
+    /// What has been evaluated once already, and whether it read a secret.
+    cells: OrderedMap<cells::Cell<'p>, (Result<Value, Reported>, bool)>,
     /// What is being evaluated, outermost first, each with the place that asked for it.
     pending: Vec<(cells::Cell<'p>, Span)>,
     /// The GPU whose attributes are in scope, and those that the current selector has read.
@@ -116,6 +135,9 @@ struct Evaluator<'p> {
     attributes_read: Vec<Attribute>,
     devices_read: Option<Span>,
     steps: usize,
+    out_of_steps: Option<Reported>,
+    /// Whether the key being resolved, or the last one, has read a secret.
+    read_secret: bool,
     /// For the trace: the keys down to the setting being resolved, and what it has read.
     path: Vec<&'p Key>,
     reads: Vec<Input>,
@@ -127,9 +149,11 @@ impl<'p> Evaluator<'p> {
         machine: &'p dyn Machine,
         world: &'p dyn World,
         record: &'p mut Record,
+        errors: &'p mut Report,
     ) -> Self {
         Self {
-            kinds: kinds::of_profile(layers, &mut record.errors),
+            kinds: kinds::of_profile(layers, errors),
+            errors,
             layers,
             machine,
             world,
@@ -140,13 +164,14 @@ impl<'p> Evaluator<'p> {
             attributes_read: Vec::new(),
             devices_read: None,
             steps: 0,
+            out_of_steps: None,
+            read_secret: false,
             path: Vec::new(),
             reads: Vec::new(),
         }
     }
 
-    fn profile(&mut self) -> Outcome<Evaluated> {
-        self.record.failed |= !self.kinds.failed.is_empty();
+    fn profile(&mut self) -> Result<Evaluated, Reported> {
         self.requirements()?;
         for guard in self.layers.layers.iter().rev().filter_map(|layer| layer.guard.as_deref()) {
             let _ = self.holds(Some(guard));
@@ -171,17 +196,17 @@ impl<'p> Evaluator<'p> {
         })
     }
 
-    /// Passes an outcome on, with its diagnostic now reported.
-    fn report<T>(&mut self, outcome: Outcome<T>) -> Outcome<T> {
-        outcome.map_err(|Failure(error)| {
-            self.record.failed = true;
-            self.record.errors.extend(error);
-            Failure::REPORTED
+    /// Passes an attempt's result on, with its error now reported.
+    fn report<T>(&mut self, attempt: Result<T, impl Into<Failure>>) -> Result<T, Reported> {
+        attempt.map_err(|failure| match failure.into() {
+            Failure::Found(error) if self.read_secret => self.errors.error(error.without_values()),
+            Failure::Found(error) => self.errors.error(error),
+            Failure::Reported(failure) => self.errors.fail(failure),
         })
     }
 
     /// The definitions of each key in `require` or `environment`, in the order first written.
-    fn named(&mut self, key: OwnKey) -> Outcome<OrderedMap<&'p str, Vec<Definition<'p>>>> {
+    fn named(&mut self, key: OwnKey) -> Attempt<OrderedMap<&'p str, Vec<Definition<'p>>>> {
         let mut named = OrderedMap::<_, Vec<_>>::default();
         for table in self.layers.own(key).into_iter().rev() {
             match table.tree.formula() {
@@ -202,7 +227,7 @@ impl<'p> Evaluator<'p> {
         Ok(named)
     }
 
-    fn requirements(&mut self) -> Outcome<()> {
+    fn requirements(&mut self) -> Result<(), Reported> {
         let named = self.named(OwnKey::Require);
         for (message, definitions) in self.report(named)? {
             let Some(set) = self.resolve(&definitions, || Subject::Requirement)? else { continue };
@@ -212,12 +237,13 @@ impl<'p> Evaluator<'p> {
                     .at(set.span, format!("false on {}", self.machine.title()))),
                 _ => Target::Requirement.admit(Operand::of(&set.value.data, set.span)),
             };
-            self.report(met.map_err(Failure::from))?;
+            // Neither error quotes the value.
+            met.map_err(|error| self.errors.error(error))?;
         }
         Ok(())
     }
 
-    fn environment(&mut self) -> Vec<(Arc<str>, Arc<str>)> {
+    fn environment(&mut self) -> Vec<EnvironmentVariable> {
         let mut variables = Vec::new();
         let named = self.named(OwnKey::Environment);
         for (name, definitions) in self.report(named).unwrap_or_default() {
@@ -225,8 +251,13 @@ impl<'p> Evaluator<'p> {
                 self.resolve(&definitions, || Subject::Setting(format!("environment.{name}")))
             {
                 let admitted = Target::Environment.admit(Operand::of(&set.value.data, set.span));
-                if self.report(admitted.map_err(Failure::from)).is_ok() {
-                    variables.extend(set.value.data.as_word().map(|text| (name.into(), text)));
+                if let (Ok(()), Some(text)) = (self.report(admitted), set.value.data.as_word()) {
+                    variables.push(EnvironmentVariable {
+                        name: name.into(),
+                        text,
+                        is_secret: self.read_secret,
+                        span: set.span,
+                    });
                 }
             }
         }

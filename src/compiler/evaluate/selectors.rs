@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::trace::Input;
-use super::{Evaluator, Outcome, functions, operators};
+use super::{Attempt, Evaluator, functions, operators};
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::source::Span;
 use crate::language::kinds::signature;
@@ -23,12 +23,12 @@ pub(super) fn narrowed(
 }
 
 impl<'p> Evaluator<'p> {
-    pub(super) fn gpus(&mut self, span: Span) -> Outcome<&'p [Gpu]> {
+    pub(super) fn gpus(&mut self, span: Span) -> Attempt<&'p [Gpu]> {
         self.depend(Input::Gpus);
         Ok(self.machine.gpus().map_err(|cause| driver_failure(cause).at(span, "needs them"))?)
     }
 
-    pub(super) fn all_gpus(&mut self, span: Span) -> Outcome<Arc<Selection>> {
+    pub(super) fn all_gpus(&mut self, span: Span) -> Attempt<Arc<Selection>> {
         let count = self.gpus(span)?.len();
         self.spend(count / 8, span)?;
         Ok(Arc::new(Selection::of((0..count).collect(), span)))
@@ -39,7 +39,7 @@ impl<'p> Evaluator<'p> {
         attribute: Attribute,
         gpu: &Gpu,
         span: Span,
-    ) -> Outcome<Data> {
+    ) -> Attempt<Data> {
         self.depend(Input::Attribute(attribute));
         if !self.attributes_read.contains(&attribute) {
             self.attributes_read.push(attribute);
@@ -75,7 +75,7 @@ impl<'p> Evaluator<'p> {
         selector: Selector,
         step: Span,
         parts: &'p [Term],
-    ) -> Outcome<Data> {
+    ) -> Attempt<Data> {
         let base = self.part(&parts[0])?;
         signature::selected(selector, Operand::from(&base))?;
         let Data::Gpus(input) = &base.data else { unreachable!("its kind was checked") };
@@ -116,7 +116,7 @@ impl<'p> Evaluator<'p> {
         selector: Selector,
         members: &[usize],
         argument: &'p Term,
-    ) -> Outcome<Vec<Value>> {
+    ) -> Attempt<Vec<Value>> {
         let mut values: Vec<Value> = Vec::with_capacity(members.len());
         for &member in members {
             let gpu = &self.gpus(argument.span)?[member];

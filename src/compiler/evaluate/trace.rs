@@ -15,6 +15,8 @@ pub struct Resolution {
     /// Each definition, newest first.
     pub definitions: Vec<Considered>,
     pub inputs: Vec<Input>,
+    /// Whether the value may hold a secret, and so must not be shown.
+    pub is_secret: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,7 +69,10 @@ pub enum Input {
     /// Which GPUs there are.
     Gpus,
     Attribute(Attribute),
-    Environment(Arc<str>),
+    Environment {
+        name: Arc<str>,
+        is_secret: bool,
+    },
     Variable(Arc<str>),
     Devices,
 }
@@ -79,7 +84,9 @@ impl fmt::Display for Input {
             Self::Fact(fact) => f.write_str(fact.name()),
             Self::Gpus => f.write_str("gpus"),
             Self::Attribute(attribute) => write!(f, "gpus.{}", attribute.name()),
-            Self::Environment(name) => write!(f, "env({})", crate::base::spelling::quoted(name)),
+            Self::Environment { name, .. } => {
+                write!(f, "env({})", crate::base::spelling::quoted(name))
+            }
             Self::Variable(name) => write!(f, "vars.{name}"),
             Self::Devices => f.write_str("devices"),
         }

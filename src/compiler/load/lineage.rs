@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::diagnostic::{Code, Diagnostic, Reported, words};
 use crate::base::limits;
 use crate::language::program::{Profile, ProfileId};
 
@@ -14,7 +14,7 @@ enum Visit {
     Settled,
 }
 
-/// Fills in every lineage. A fault leaves it empty, for that profile and quietly for its descendants.
+/// Fills in every lineage. A profile whose own has a fault passes that on to its descendants.
 pub(super) fn settle(profiles: &mut [Profile]) {
     let mut visits = vec![Visit::Waiting; profiles.len()];
     // Each profile being settled, and how many of its parents have been visited.
@@ -27,9 +27,11 @@ pub(super) fn settle(profiles: &mut [Profile]) {
         while let Some((id, visited)) = path.last_mut() {
             let id = *id;
             let Some(&(_, parent)) = profiles[id].extends.get(*visited) else {
-                match lineage(profiles, id) {
-                    Ok(lineage) => profiles[id].lineage = lineage,
-                    Err(fault) => profiles[id].faults.extend(fault),
+                let lineage = lineage(profiles, id);
+                let profile = &mut profiles[id];
+                let lineage = lineage.unwrap_or_else(|error| Err(profile.faults.error(error)));
+                if profile.lineage.is_ok() {
+                    profile.lineage = lineage;
                 }
                 visits[id] = Visit::Settled;
                 path.pop();
@@ -41,14 +43,9 @@ pub(super) fn settle(profiles: &mut [Profile]) {
                     visits[parent] = Visit::Open(path.len());
                     path.push((parent, 0));
                 }
-                Some((_, Visit::Open(at)))
-                    if profiles[id]
-                        .faults
-                        .iter()
-                        .all(|fault| fault.code != Code::InheritanceCycle) =>
-                {
-                    let fault = cycle(profiles, &path[at..]);
-                    profiles[id].faults.push(fault);
+                Some((_, Visit::Open(at))) if profiles[id].lineage.is_ok() => {
+                    let error = cycle(profiles, &path[at..]);
+                    profiles[id].lineage = Err(profiles[id].faults.error(error));
                 }
                 _ => {}
             }
@@ -56,15 +53,23 @@ pub(super) fn settle(profiles: &mut [Profile]) {
     }
 }
 
-fn lineage(profiles: &[Profile], id: ProfileId) -> Result<Vec<ProfileId>, Option<Diagnostic>> {
+/// The outer error is a new one, and the inner is a parent's.
+fn lineage(
+    profiles: &[Profile],
+    id: ProfileId,
+) -> Result<Result<Vec<ProfileId>, Reported>, Diagnostic> {
     let profile = &profiles[id];
     let mut order = Vec::new();
     let mut seen = FxHashSet::default();
     for (position, (name, parent)) in profile.extends.iter().enumerate() {
-        let inherited = &profiles[parent.ok_or(None)?].lineage;
-        let parent = inherited.last().ok_or(None)?;
-        if seen.contains(parent) {
-            return Err(Some(overshadowed(profiles, profile, position, *parent)));
+        // A parent that is unknown, or in a loop with it, has failed the profile already.
+        let Some(parent) = *parent else { continue };
+        let inherited = match &profiles[parent].lineage {
+            Ok(inherited) => inherited,
+            Err(fault) => return Ok(Err(fault.clone())),
+        };
+        if seen.contains(&parent) {
+            return Err(overshadowed(profiles, profile, position, parent));
         }
         if profile.extends.len() == 1 {
             order.reserve_exact(inherited.len() + 1);
@@ -73,14 +78,12 @@ fn lineage(profiles: &[Profile], id: ProfileId) -> Result<Vec<ProfileId>, Option
             order.extend(inherited.iter().filter(|&&ancestor| seen.insert(ancestor)));
         }
         if order.len() > limits::ANCESTORS {
-            return Err(Some(limits::exceeded(
-                &format!("profile `{}` has more than 256 ancestors", profile.name.text),
-                name.span,
-            )));
+            let excess = format!("profile `{}` has more than 256 ancestors", profile.name.text);
+            return Err(limits::exceeded(&excess, name.span));
         }
     }
     order.push(id);
-    if profile.misshapen { Err(None) } else { Ok(order) }
+    Ok(Ok(order))
 }
 
 fn overshadowed(
@@ -91,7 +94,7 @@ fn overshadowed(
 ) -> Diagnostic {
     let name = &child.extends[position].0;
     let descends = |(_, earlier): &&(_, Option<ProfileId>)| {
-        earlier.is_some_and(|id| profiles[id].lineage.contains(&parent))
+        earlier.is_some_and(|id| profiles[id].lineage.iter().flatten().any(|&it| it == parent))
     };
     let (earlier, _) =
         child.extends.iter().find(descends).expect("an earlier parent brought it in");

@@ -44,38 +44,29 @@ impl Machine for DescribedMachine {
     }
 }
 
-/// Reads a machine file. `named_at` is where a profile asks for it, if one does.
+/// Reads a machine file.
 pub fn load(
     world: &dyn World,
     sources: &mut Sources,
     path: &Path,
-    named_at: Option<Span>,
 ) -> Result<DescribedMachine, Vec<Diagnostic>> {
-    let file = world::read_source(world, sources, path, named_at).map_err(|error| vec![error])?;
+    let bytes = world.read(path);
+    if bytes
+        .as_ref()
+        .is_ok_and(|it| world::is_foreign(it, &["[cpu", "cpu.", "cpu=", "[[gpu", "[gpu"]))
+    {
+        let message = format!("`{}` is not a machine file: it has no `[cpu]`", path.display());
+        return Err(vec![Diagnostic::error(Code::InvalidMachine, message).help(HOW_TO_WRITE)]);
+    }
+    let file = world::add_source(bytes, sources, path).map_err(|error| vec![error])?;
     let text = &sources[file].text;
     // The name becomes a folder's, which `...toml` must not make `..`.
     let stem = path.file_stem().filter(|stem| *stem != "." && *stem != "..").or(path.file_name());
     let name = stem.unwrap_or_default().to_string_lossy().into_owned();
     let mut reader = Reader { file, uuids: HashSet::new(), errors: Vec::new() };
     let machine = reader.machine(name, text);
-    match machine.filter(|_| reader.errors.is_empty()) {
-        Some(machine) => Ok(machine),
-        None if text.lines().any(opens_hardware) => {
-            reader.errors.sort_by_key(|error| error.span().map(|span| span.start));
-            Err(reader.errors)
-        }
-        // It may be any file of the user's, so none of it is quoted.
-        None => {
-            let message = format!("`{}` is not a machine file: it has no `[cpu]`", path.display());
-            let error = Diagnostic::error(Code::InvalidMachine, message).help(HOW_TO_WRITE);
-            Err(vec![named_at.into_iter().fold(error, |it, span| it.at(span, "asked for here"))])
-        }
-    }
-}
-
-fn opens_hardware(line: &str) -> bool {
-    let start = line.trim_start_matches(|c: char| !c.is_alphanumeric()).get(..3);
-    start.is_some_and(|start| ["cpu", "gpu"].contains(&&*start.to_lowercase()))
+    reader.errors.sort_by_key(Diagnostic::span);
+    machine.filter(|_| reader.errors.is_empty()).ok_or(reader.errors)
 }
 
 type Written<'a> = Spanned<DeValue<'a>>;

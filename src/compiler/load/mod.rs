@@ -1,127 +1,163 @@
-//! Reads a file and its imports, and links them into one program.
+//! Reads a set of files and all that they import, and binds each of them once.
 
+mod imports;
 mod lineage;
 mod link;
 pub mod machine_file;
+mod parents;
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+pub use link::link;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bind;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
-use crate::base::source::{FileId, Sources, Span, beside};
-use crate::compiler::bind;
-use crate::compiler::bind::Module;
-use crate::language::program::Program;
-use crate::machine::world;
-use crate::machine::world::World;
+use crate::base::source::{self, FileId, Sources};
+use crate::base::{limits, parallel};
+use crate::language::program::{Module, Modules, Program};
+use crate::machine::world::{self, World};
 
-pub fn load(world: &dyn World, sources: &mut Sources, path: &Path) -> Program {
-    let mut loader = Loader {
-        world,
-        sources,
-        visits: FxHashMap::default(),
-        open: Vec::new(),
-        files: Vec::new(),
-        faults: Vec::new(),
-    };
-    loader.visit(path, None);
-    let Loader { files, faults, .. } = loader;
-    link::link(files, faults, sources)
+/// The files that a run was asked for and their imports, ready to be compiled.
+#[derive(Default)]
+pub struct Project {
+    pub sources: Sources,
+    pub modules: Modules,
+    pub roots: Vec<Root>,
 }
 
-/// Files are kept with each after those that it imports.
-struct File {
-    id: FileId,
-    module: Module,
-    /// For each earlier file, whether this one imports it, directly or not.
-    imports: Vec<bool>,
+/// A file that was asked for.
+pub struct Root {
+    /// As it was given, which the names of its outputs follow.
+    pub path: PathBuf,
+    pub file: Result<FileId, Diagnostic>,
 }
 
-#[derive(Clone, Copy)]
-enum Visit {
-    /// Its place in [`Loader::open`].
-    Open(usize),
-    /// Its place in [`Loader::files`], unless it could not be read.
-    Done(Option<usize>),
+impl Project {
+    pub fn load(world: &dyn World, paths: &[PathBuf]) -> Self {
+        let (sources, modules, files) = Default::default();
+        let mut loading =
+            Loading { world, sources, modules, files, followed: FxHashSet::default() };
+        let files = loading.read(paths);
+        files.iter().flatten().for_each(|&root| loading.follow_imports(root));
+        let Loading { sources, mut modules, .. } = loading;
+        parents::resolve(&mut modules, &sources);
+        lineage::settle(&mut modules.profiles);
+        let roots = paths.iter().zip(files).map(|(path, file)| Root { path: path.clone(), file });
+        Self { sources, modules, roots: roots.collect() }
+    }
+
+    /// What a file sees.
+    pub fn program(&self, file: FileId) -> Program<'_> {
+        link::link(&self.modules, &self.sources, file)
+    }
 }
 
-struct Loader<'a> {
+struct Loading<'a> {
     world: &'a dyn World,
-    sources: &'a mut Sources,
-    visits: FxHashMap<PathBuf, Visit>,
-    /// The chain of imports being followed: each file, and where it was asked for.
-    open: Vec<(PathBuf, Option<Span>)>,
-    files: Vec<File>,
-    faults: Vec<Diagnostic>,
+    sources: Sources,
+    modules: Modules,
+    /// By identity, so that a file is one module however it is reached.
+    files: FxHashMap<PathBuf, Result<FileId, Diagnostic>>,
+    /// The files whose imports have been read.
+    followed: FxHashSet<FileId>,
 }
 
-impl Loader<'_> {
-    fn visit(&mut self, path: &Path, named_at: Option<Span>) -> Option<usize> {
-        let identity = self.world.identify(path).unwrap_or_else(|_| path.to_owned());
-        match (self.visits.get(&identity), named_at) {
-            (Some(&Visit::Done(index)), _) => return index,
-            (Some(&Visit::Open(start)), Some(span)) => self.faults.push(self.cycle(start, span)),
-            (None, Some(span)) if self.visits.len() >= limits::FILES => {
-                if self.faults.last().is_none_or(|last| last.code != Code::LimitExceeded) {
-                    self.faults
-                        .push(limits::exceeded("the imports come to more than 1,000 files", span));
+impl Loading<'_> {
+    /// The file at each path. Those that are new are read and bound, but their imports are not.
+    fn read(&mut self, paths: &[PathBuf]) -> Vec<Result<FileId, Diagnostic>> {
+        let world = self.world;
+        let identities =
+            parallel::map(paths, |it| world.identify(it).unwrap_or_else(|_| it.clone()));
+        let mut seen = FxHashSet::default();
+        let is_new = |(_, identity): &(_, &PathBuf)| {
+            !self.files.contains_key(*identity) && seen.insert(identity.to_path_buf())
+        };
+        let new: Vec<_> = paths.iter().zip(&identities).filter(is_new).collect();
+        let contents = parallel::map(&new, |(path, _)| world.read(path));
+        let add = |((path, identity), bytes): (&(&PathBuf, &PathBuf), _)| {
+            add_source(bytes, &mut self.sources, path, identity)
+        };
+        let added: Vec<_> = new.iter().zip(contents).map(add).collect();
+
+        let sources = &self.sources;
+        let bound = parallel::map(&added, |file| {
+            file.as_ref().ok().map(|&file| bind::module(&sources[file].text, file))
+        });
+        self.modules.files.resize_with(sources.iter().count(), Module::default);
+        for (((_, identity), file), bound) in new.into_iter().zip(added).zip(bound) {
+            if let (Ok(file), Some((module, mut profiles))) = (&file, bound) {
+                let all = &mut self.modules.profiles;
+                let ids = all.len()..all.len() + profiles.len();
+                if all.is_empty() {
+                    *all = profiles
+                } else {
+                    all.append(&mut profiles)
+                }
+                self.modules.files[file.index()] = Module { profiles: ids, ..module };
+            }
+            self.files.insert(identity.clone(), file);
+        }
+        identities.iter().map(|identity| self.files[identity].clone()).collect()
+    }
+
+    /// Stops once `root` is past the limit on files, which linking it then reports.
+    fn follow_imports(&mut self, root: FileId) {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
+        while let Some(file) = pending.pop().filter(|_| seen.len() <= limits::FILES) {
+            if !self.modules[file].imports.is_empty() && self.followed.insert(file) {
+                self.read_imports(file);
+            }
+            let imported = self.modules[file].imports.iter().filter_map(|(_, file)| *file);
+            pending.extend(imported.filter(|&file| seen.insert(file)));
+        }
+    }
+
+    fn read_imports(&mut self, file: FileId) {
+        let folder = world::folder_of(self.world, &self.sources[file].path);
+        let names = self.modules[file].imports.iter().map(|(name, _)| &name.text);
+        let paths: Vec<_> = names.map(|name| source::beside(&folder, name)).collect();
+        let found = self.read(&paths);
+        let Module { imports, faults, incomplete, .. } = &mut self.modules.files[file.index()];
+        for ((name, slot), found) in imports.iter_mut().zip(found) {
+            match found {
+                Ok(found) => *slot = Some(found),
+                Err(error) => {
+                    *incomplete = Some(faults.error(world::asked_for(error, name.span, &name.text)))
                 }
             }
-            _ => {
-                self.visits.insert(identity.clone(), Visit::Open(self.open.len()));
-                self.open.push((path.to_owned(), named_at));
-                let index = limits::descend(|| self.read(path, named_at));
-                self.open.pop();
-                self.visits.insert(identity, Visit::Done(index));
-                return index;
-            }
         }
-        None
     }
+}
 
-    fn read(&mut self, path: &Path, named_at: Option<Span>) -> Option<usize> {
-        let id = world::read_source(self.world, self.sources, path, named_at)
-            .map_err(|error| self.faults.push(error))
-            .ok()?;
-        let module = bind::module(&self.sources[id], id);
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let mut direct: Vec<_> = module
-            .imports
-            .iter()
-            .filter_map(|name| self.visit(&beside(folder, &name.text), Some(name.span)))
-            .collect();
-        direct.sort_unstable();
-        let mut imports = vec![false; self.files.len()];
-        for &index in direct.iter().rev() {
-            if !std::mem::replace(&mut imports[index], true) {
-                imports
-                    .iter_mut()
-                    .zip(&self.files[index].imports)
-                    .for_each(|(ours, theirs)| *ours |= theirs);
-            }
-        }
-        self.files.push(File { id, module, imports });
-        Some(self.files.len() - 1)
+/// Adds a file that is to hold profiles. `identity` is where its path leads, which is absolute
+/// unless the text is on no disk.
+pub fn add_source(
+    bytes: std::io::Result<Vec<u8>>,
+    sources: &mut Sources,
+    path: &Path,
+    identity: &Path,
+) -> Result<FileId, Diagnostic> {
+    const OURS: [&str; 10] = [
+        "profile=",
+        "[profile]",
+        "[[profile.",
+        "vars=",
+        "[profile.",
+        "[vars]",
+        "profile.",
+        "vars.",
+        "import=",
+        "tensorflow=",
+    ];
+    if let Ok(bytes) = &bytes
+        && !source::is_source(identity)
+        && identity.is_absolute()
+        && world::is_foreign(bytes, &OURS)
+    {
+        let message = format!("`{}` is not a tfsession source", path.display());
+        let help = "it has no `[profile.NAME]`, `[vars]`, `import` or `tensorflow`, so its text is not shown";
+        return Err(Diagnostic::error(Code::NoSource, message).help(help));
     }
-
-    fn cycle(&self, start: usize, closing: Span) -> Diagnostic {
-        let files =
-            self.open[start..].iter().chain([&self.open[start]]).map(|(path, _)| path.display());
-        let error = Diagnostic::error(
-            Code::ImportCycle,
-            format!(
-                "these files import each other: {}",
-                crate::base::diagnostic::words::chain(files)
-            ),
-        )
-        .at(closing, "closes the loop")
-        .help("move what they share into a file that imports none of them");
-        self.open
-            .get(start + 1)
-            .and_then(|(_, span)| *span)
-            .into_iter()
-            .fold(error, |error, span| error.at(span, "starts it"))
-    }
+    world::add_source(bytes, sources, path)
 }

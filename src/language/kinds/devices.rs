@@ -5,6 +5,7 @@ use num_traits::{CheckedAdd, One, Signed};
 use super::signature;
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::source::Span;
+use crate::language::syntax::outside;
 use crate::language::value::{Data, Fraction, Kind, Operand};
 
 /// A way to name a device in `devices`.
@@ -54,6 +55,10 @@ pub(super) fn not_devices(operand: Operand<'_>) -> Diagnostic {
 }
 
 fn unknown_device(text: &str, name: &str, span: Span) -> Diagnostic {
+    const ALL_OR_ONE: &str =
+        "write `gpus`, without quotes, for all of them, or `gpus.take(1)` or \"gpu:0\" for one";
+    const NAMES: &str = "a name is \"cpu\", an index, \"gpu:1\", \"/device:GPU:1\" or a UUID; \
+                         select by model with `gpus.where(name ~ \"A100\")`";
     let error = Diagnostic::error(
         Code::UnknownDevice,
         format!("\"{}\" is not a device's name", words::clipped(text)),
@@ -72,9 +77,9 @@ fn unknown_device(text: &str, name: &str, span: Span) -> Diagnostic {
         return error.rewrite(span, &format!("[{}]", items.join(", ")));
     }
     match name {
-        "gpu" | "gpus" | "cuda" | "all" => error.help("write `gpus`, without quotes, for all of them, or `gpus.take(1)` or \"gpu:0\" for one").fix(span, "gpus"),
+        "gpu" | "gpus" | "cuda" | "all" => error.help(ALL_OR_ONE).fix(span, "gpus"),
         "" | "-1" | "none" => error.rewrite(span, "\"cpu\""),
-        _ => error.help("a name is \"cpu\", an index, \"gpu:1\", \"/device:GPU:1\" or a UUID; select by model with `gpus.where(name ~ \"A100\")`"),
+        _ => error.help(NAMES),
     }
 }
 
@@ -101,15 +106,11 @@ pub fn memory_share(data: &Data, span: Span) -> Result<Option<Fraction>, Diagnos
             }
         },
         _ if operand.kind == Kind::SIZE => Ok(None),
-        Data::Text(text)
-            if crate::language::syntax::literal(text, span)
-                .is_some_and(|value| memory_share(&value.data, span).is_ok()) =>
-        {
-            Err(not_memory(operand)
-                .help(format!("write `{text}`, without quotes"))
-                .fix(span, &**text))
+        _ => {
+            let error = not_memory(operand);
+            Err(outside::unquoted(&error, operand, |data| memory_share(data, span).is_ok())
+                .unwrap_or(error))
         }
-        _ => Err(not_memory(operand)),
     }
 }
 

@@ -1,12 +1,12 @@
 //! Turns a value into the content of a field, or says why it does not fit.
 
-use num_traits::CheckedDiv;
+use num_traits::{CheckedDiv, Zero};
 
+use super::place::mismatch;
 use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
 use crate::base::limits;
 use crate::base::source::Span;
-use crate::language::syntax;
-use crate::language::value::{Data, Fraction, Kind, Name, Number, Operand, Provenance, Value};
+use crate::language::value::{Data, Fraction, Name, Number, Operand, Provenance, Value};
 use crate::tensorflow::message::{Content, Form, Key, Node, Origin, Place, locate};
 use crate::tensorflow::schema::{EnumType, EnumValue, Shape, Type};
 
@@ -45,7 +45,7 @@ fn table(place: Place, entries: &[(Name, Value)], errors: &mut Vec<Diagnostic>) 
     let errors_before = errors.len();
     for (name, value) in entries {
         let Some((key, inner)) = place.child(&name.text) else {
-            errors.push(locate::unknown_key(place, None, &name.text, name.span, &[]));
+            errors.push(locate::unknown_key(place, None, &name.text, name.span, &[]).error);
             continue;
         };
         if matches!(key, Key::Field(field) if field.shape == Shape::Oneof)
@@ -105,7 +105,16 @@ fn number(place: Place, number: Number, written: &Data, span: Span) -> Result<Co
             .at(span, "out of range")
             .help(format!("the field holds {range}"))
     };
+    // TensorFlow reads 0 as "no limit" or "the default", which is far from a tiny amount.
+    let vanishes =
+        |rounded: f64| rounded == 0.0 && number.exact().is_none_or(|exact| !exact.is_zero());
+    let too_small = || {
+        Diagnostic::error(Code::OutOfRange, format!("this would round to 0 in {place}"))
+            .at(span, "too small to hold")
+    };
     let (least, most): (i128, i128) = match place.field.ty {
+        Type::Double if vanishes(number.to_f64()) => return Err(too_small()),
+        Type::Float if vanishes(number.to_f32().into()) => return Err(too_small()),
         Type::Double => return Ok(Content::Double(number.to_f64())),
         Type::Float => match number.to_f32() {
             single if single.is_infinite() && number.to_f64().is_finite() => {
@@ -182,51 +191,6 @@ fn enum_value(
     })
 }
 
-fn choices(ty: &EnumType) -> String {
+pub(super) fn choices(ty: &EnumType) -> String {
     format!("choices are {}", words::names(ty.values.iter().map(|value| value.name), "and"))
-}
-
-/// The error for a value of a kind that [`Place::admits`] refused.
-pub fn mismatch(place: Place, found: Operand<'_>) -> Diagnostic {
-    let span = found.span;
-    let error = found.refused(&place.to_string(), &place.takes());
-    let unquoted = match found.data {
-        Some(Data::Text(text)) => {
-            syntax::literal(text, span).filter(|value| place.admits(value.kind()))
-        }
-        _ => None,
-    };
-    match (place.form(), found.data) {
-        (_, Some(Data::Text(text))) if unquoted.is_some() => {
-            error.help(format!("write `{}`, without quotes", text.trim())).fix(span, text.trim())
-        }
-        (Form::List, Some(data)) if place.item().admits(found.kind) => error.rewrite(span, &format!("[{}]", words::clipped(&data.to_string()))),
-        (Form::List, _) if found.kind == Kind::Table && place.item().is_table() => {
-            error.help(format!("write `{} = [{{ ... }}]`, or a `[[...]]` section for each item", place.field.name))
-        }
-        (Form::Message(message), _) if message.fields.len() <= 10 => error.help(format!("set a key below it: {}", words::names(message.fields.iter().map(|field| field.name), "or"))),
-(Form::Map(_) | Form::Message(_), _) => error.help(format!("set its keys one by one: `{}.KEY = ...`", place.field.name)),
-        (Form::Scalar(Type::Enum(ty)), Some(Data::Number(number))) => {
-            match ty.values.iter().find(|value| Some(value.number.into()) == number.integer()) {
-                Some(value) => error.rewrite(span, value.name),
-                None => error.help(format!("the {}", choices(ty))),
-            }
-        }
-        (Form::Scalar(Type::Enum(ty)), _) => error.help(format!("the {}", choices(ty))),
-        (Form::Scalar(Type::Bool), Some(data)) => match data.to_string().trim_matches('"').to_lowercase().as_str() {
-            "true" | "on" | "yes" | "1" => error.rewrite(span, "true"),
-            "false" | "off" | "no" | "0" => error.rewrite(span, "false"),
-            _ => error,
-        },
-        (Form::Scalar(Type::String), Some(Data::EnumName(word))) => error
-            .help(format!("write `\"{word}\"` for that text, or `env(\"{word}\")` for the environment variable"))
-            .fix(span, format!("\"{word}\"")),
-        (Form::Scalar(Type::String), Some(Data::Number(number))) => error.rewrite(span, &format!("\"{number}\"")),
-        (Form::Scalar(Type::String), None) if found.kind == Kind::Number => error.help("`str(...)` gives a number's text"),
-        (Form::Scalar(_), None) if found.kind == Kind::Text && place.admits(Kind::Number) => {
-            error.help("`int(...)` reads a number from text, and so does `env(\"NAME\", 1)`")
-        }
-        (Form::Scalar(_), _) if found.kind == Kind::Gpus && place.admits(Kind::Number) => error.help("`.count` gives their number"),
-        _ => error,
-    }
 }

@@ -59,7 +59,7 @@ impl<'p> Kinds<'p, '_> {
             TermKind::Index(parts) => {
                 signature::index(self.operand(&parts[0]), self.operand(&parts[1]))
             }
-            TermKind::Failed => Ok(Kind::Unknown),
+            TermKind::Failed(_) => Ok(Kind::Unknown),
         };
         self.accept(checked)
     }

@@ -12,9 +12,9 @@ pub mod signature;
 mod target;
 mod variables;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Reported};
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::language::program::layers::Layers;
@@ -26,30 +26,31 @@ use crate::tensorflow::message::{Form, locate};
 pub struct Kinds<'p, 'e> {
     /// `None` while binding, when any variable may be of any kind.
     layers: Option<&'p Layers<'p>>,
-    errors: &'e mut Vec<Diagnostic>,
+    errors: &'e mut Report,
     found: Found<'p>,
     /// How many variables are being looked into.
     depth: usize,
-    /// How many faults were met, counting those that went unreported.
-    faults: usize,
+    /// The term of the formula being checked, and its first fault.
+    term: Option<&'p Term>,
+    fault: Option<Reported>,
 }
 
 /// What checking one profile showed.
 #[derive(Default)]
 pub struct Found<'p> {
     variables: OrderedMap<&'p str, Kind>,
-    /// The values that `--set` gives, where its text can be read.
-    pub overrides: FxHashMap<&'p str, Value>,
+    /// The values that `--set` gives.
+    pub overrides: FxHashMap<&'p str, Result<Value, Reported>>,
     /// The formulas that have faults here.
-    pub failed: FxHashSet<Span>,
+    pub faults: FxHashMap<Span, Reported>,
 }
 
 /// Checks everything that a profile's layers say about variables.
-pub fn of_profile<'p>(layers: &'p Layers<'p>, errors: &mut Vec<Diagnostic>) -> Found<'p> {
+pub fn of_profile<'p>(layers: &'p Layers<'p>, errors: &mut Report) -> Found<'p> {
     let mut kinds = Kinds { layers: Some(layers), ..Kinds::without_variables(errors) };
     for layer in layers.layers.iter().filter(|layer| layer.reads_variables) {
         for formula in layer.formulas().filter(|formula| formula.reads_variables) {
-            kinds.check(formula);
+            let _ = kinds.check(formula);
         }
     }
     kinds.found
@@ -58,7 +59,7 @@ pub fn of_profile<'p>(layers: &'p Layers<'p>, errors: &mut Vec<Diagnostic>) -> F
 impl<'p> Found<'p> {
     /// The kind of a term of this profile, as far as it shows without evaluating it.
     pub fn kind_of(&mut self, term: &'p Term, layers: &'p Layers<'p>) -> Kind {
-        let mut known_errors = Vec::new();
+        let mut known_errors = Report::default();
         let found = std::mem::take(self);
         let mut kinds =
             Kinds { layers: Some(layers), found, ..Kinds::without_variables(&mut known_errors) };
@@ -69,44 +70,40 @@ impl<'p> Found<'p> {
 }
 
 impl<'p, 'e> Kinds<'p, 'e> {
-    pub fn without_variables(errors: &'e mut Vec<Diagnostic>) -> Self {
-        Self { layers: None, errors, found: Found::default(), depth: 0, faults: 0 }
+    pub fn without_variables(errors: &'e mut Report) -> Self {
+        Self { layers: None, errors, found: Found::default(), depth: 0, term: None, fault: None }
     }
 
     /// Returns the kind of the formula's value.
-    pub fn check(&mut self, formula: &'p Formula) -> Kind {
-        let (faults_before, errors_before) = (self.faults, self.errors.len());
+    pub fn check(&mut self, formula: &'p Formula) -> Result<Kind, Reported> {
         let term = &formula.term;
+        if let (Some(fault), Some(_)) = (&formula.fault, self.layers) {
+            // Binding has reported all that it could see, which leaves only the variables.
+            let outer = self.fault.take();
+            term.variables().for_each(|name| _ = self.variable(name));
+            self.fault = outer;
+            return Err(fault.clone());
+        }
+        let outer = (self.term.replace(term), self.fault.take());
         let kind = match formula.target {
             Target::Field(place) if formula.appends && !matches!(place.form(), Form::List) => {
-                let error = Diagnostic::error(
-                    Code::WrongKind,
-                    format!("`+=` appends to a list, but {place} takes {}", place.takes()),
-                );
+                let message =
+                    format!("`+=` appends to a list, but {place} takes {}", place.takes());
+                let error = Diagnostic::error(Code::WrongKind, message);
                 self.fail(error.at(term.span, "cannot be appended").help("write `=`"))
             }
             _ => self.suit(term, formula.target, formula.appends),
         };
-        if self.faults == faults_before {
-            return kind;
-        }
-        self.found.failed.insert(term.span);
-        if self.layers.is_some() {
-            // What binding found in a formula has been reported.
-            let new = self
-                .errors
-                .split_off(errors_before)
-                .into_iter()
-                .filter(|error| !formula.failed || error.code == Code::UnknownVariable);
-            let blamed: Vec<_> = new.map(|error| self.blame_definitions(error, term)).collect();
-            self.errors.extend(blamed);
-        }
-        Kind::Unknown
+        let fault = self.fault.take();
+        (self.term, self.fault) = outer;
+        let Some(fault) = fault else { return Ok(kind) };
+        self.found.faults.insert(term.span, fault.clone());
+        Err(fault)
     }
 
     fn fail(&mut self, error: Diagnostic) -> Kind {
-        self.errors.push(error);
-        self.faults += 1;
+        let error = self.blame_definitions(error);
+        self.fault.get_or_insert(self.errors.error(error));
         Kind::Unknown
     }
 
@@ -132,9 +129,8 @@ impl<'p, 'e> Kinds<'p, 'e> {
         };
         match (&term.kind, target, item_target) {
             (TermKind::List(items), _, Some(item_target)) => {
-                let faults_before = self.faults;
                 items.iter().for_each(|item| self.item(item, item_target));
-                let whole = if appends || self.faults > faults_before {
+                let whole = if appends || self.fault.is_some() {
                     Ok(())
                 } else {
                     target.admit_together(items, term.span)
@@ -200,7 +196,10 @@ impl<'p, 'e> Kinds<'p, 'e> {
         for (name, value) in entries {
             match place.child(&name.text) {
                 Some((_, inner)) => limits::descend(|| self.entry(value, Target::Field(inner))),
-                None => _ = self.fail(locate::unknown_key(place, None, &name.text, name.span, &[])),
+                None => {
+                    _ = self
+                        .fail(locate::unknown_key(place, None, &name.text, name.span, &[]).error)
+                }
             }
         }
     }

@@ -1,6 +1,9 @@
 //! Which kinds of value each place in the schema takes.
 
-use crate::language::value::Kind;
+use super::fill::choices;
+use crate::base::diagnostic::{Diagnostic, words};
+use crate::language::syntax::outside;
+use crate::language::value::{Data, Kind, Operand};
 use crate::tensorflow::message::{Form, Place};
 use crate::tensorflow::schema::Type;
 
@@ -48,5 +51,63 @@ impl Place {
             }
             (_, None) => one.to_owned(),
         }
+    }
+}
+
+/// The error for a value of a kind that [`Place::admits`] refused.
+pub fn mismatch(place: Place, found: Operand<'_>) -> Diagnostic {
+    let error = found.refused(&place.to_string(), &place.takes());
+    if let Some(error) = outside::unquoted(&error, found, |data| place.admits(data.kind())) {
+        return error;
+    }
+    let name = place.field.name;
+    match (place.form(), found.data) {
+        (Form::Scalar(ty), _) => advise_scalar(error, ty, place.admits(Kind::Number), found),
+        (Form::List, Some(data)) if place.item().admits(found.kind) => {
+            error.rewrite(found.span, &format!("[{}]", words::clipped(&data.to_string())))
+        }
+        (Form::List, _) if found.kind == Kind::Table && place.item().is_table() => error
+            .help(format!("write `{name} = [{{ ... }}]`, or a `[[...]]` section for each item")),
+        (Form::List, _) => error,
+        (Form::Message(message), _) if message.fields.len() <= 10 => {
+            let keys = words::names(message.fields.iter().map(|field| field.name), "or");
+            error.help(format!("set a key below it: {keys}"))
+        }
+        _ => error.help(format!("set its keys one by one: `{name}.KEY = ...`")),
+    }
+}
+
+fn advise_scalar(error: Diagnostic, ty: Type, is_numeric: bool, found: Operand<'_>) -> Diagnostic {
+    let span = found.span;
+    match (ty, found.data, found.kind) {
+        (Type::Enum(ty), data, _) => {
+            let number =
+                if let Some(Data::Number(number)) = data { number.integer() } else { None };
+            match ty.values.iter().find(|value| Some(value.number.into()) == number) {
+                Some(value) => error.rewrite(span, value.name),
+                None => error.help(format!("the {}", choices(ty))),
+            }
+        }
+        (Type::Bool, Some(data), _) => match &*data.to_string().trim_matches('"').to_lowercase() {
+            "true" | "on" | "yes" | "1" => error.rewrite(span, "true"),
+            "false" | "off" | "no" | "0" => error.rewrite(span, "false"),
+            _ => error,
+        },
+        (Type::String, Some(Data::EnumName(word)), _) => {
+            let text = format!("\"{word}\"");
+            let help = format!(
+                "write `{text}` for that text, or `env({text})` for the environment variable"
+            );
+            error.help(help).fix(span, text)
+        }
+        (Type::String, Some(Data::Number(number)), _) => {
+            error.rewrite(span, &format!("\"{number}\""))
+        }
+        (Type::String, None, Kind::Number) => error.help("`str(...)` gives a number's text"),
+        (_, None, Kind::Text) if is_numeric => {
+            error.help("`int(...)` reads a number from text, and so does `env(\"NAME\", 1)`")
+        }
+        (_, _, Kind::Gpus) if is_numeric => error.help("`.count` gives their number"),
+        _ => error,
     }
 }

@@ -6,16 +6,17 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::units::Dimension;
 use crate::language::program::{Function, Selector};
 use crate::language::syntax::ast::{Binary, Unary};
+use crate::language::syntax::outside;
 use crate::language::value::{Data, Kind, Operand};
 
-type Checked = Result<Kind, Diagnostic>;
+type Inferred = Result<Kind, Diagnostic>;
 
 const QUANTITIES: [Kind; 3] = [Kind::Number, Kind::SIZE, Kind::DURATION];
 const ORDERED: [Kind; 4] = [Kind::Number, Kind::SIZE, Kind::DURATION, Kind::Text];
 /// What can stand for devices.
 pub const DEVICES: [Kind; 4] = [Kind::Gpus, Kind::Text, Kind::Number, Kind::LIST];
 
-fn expect(operand: Operand<'_>, kinds: &[Kind], receiver: &str, takes: &str) -> Checked {
+fn expect(operand: Operand<'_>, kinds: &[Kind], receiver: &str, takes: &str) -> Inferred {
     if operand.kind.fits_any(kinds) {
         Ok(operand.kind)
     } else {
@@ -24,7 +25,7 @@ fn expect(operand: Operand<'_>, kinds: &[Kind], receiver: &str, takes: &str) -> 
 }
 
 /// `receiver` is as a message would name it.
-pub fn condition(operand: Operand<'_>, receiver: &str) -> Checked {
+pub fn condition(operand: Operand<'_>, receiver: &str) -> Inferred {
     if operand.kind.fits(Kind::Bool) {
         return Ok(Kind::Bool);
     }
@@ -38,14 +39,14 @@ pub fn condition(operand: Operand<'_>, receiver: &str) -> Checked {
     })
 }
 
-pub fn unary(operator: Unary, operand: Operand<'_>) -> Checked {
+pub fn unary(operator: Unary, operand: Operand<'_>) -> Inferred {
     match operator {
         Unary::Not => condition(operand, "`not`"),
         Unary::Negate => expect(operand, &QUANTITIES, "-", "a number, a size or a duration"),
     }
 }
 
-pub fn binary(operator: Binary, left: Operand<'_>, right: Operand<'_>) -> Checked {
+pub fn binary(operator: Binary, left: Operand<'_>, right: Operand<'_>) -> Inferred {
     binary_kind(operator, left.kind, right.kind).ok_or_else(|| {
         let message = format!(
             "`{}` cannot be used between {} and {}",
@@ -124,13 +125,8 @@ fn reconcile(error: Diagnostic, a: Operand<'_>, b: Operand<'_>) -> Diagnostic {
                     "give the number a unit by multiplying it, as in `n * 1GiB` or `n * 1s`",
                 );
             }
-            (Some(Data::Text(text)), _, _)
-                if crate::language::syntax::literal(text, odd.span)
-                    .is_some_and(|value| value.kind() == other.kind) =>
-            {
-                return error
-                    .help(format!("write `{text}`, without quotes"))
-                    .fix(odd.span, &**text);
+            _ if let Some(error) = outside::unquoted(&error, odd, |it| it.kind() == other.kind) => {
+                return error;
             }
             (Some(Data::EnumName(word)), _, Kind::Text) => {
                 return error.rewrite(odd.span, &format!("\"{word}\""));
@@ -148,12 +144,12 @@ fn reconcile(error: Diagnostic, a: Operand<'_>, b: Operand<'_>) -> Diagnostic {
 }
 
 /// `+=`, which gives a list.
-pub fn append(operand: Operand<'_>) -> Checked {
+pub fn append(operand: Operand<'_>) -> Inferred {
     expect(operand, &[Kind::LIST], "+=", "a list")
         .map_err(|error| error.help("`+=` appends a list to a list; use `=` to set anything else"))
 }
 
-pub fn index(base: Operand<'_>, position: Operand<'_>) -> Checked {
+pub fn index(base: Operand<'_>, position: Operand<'_>) -> Inferred {
     expect(base, &[Kind::LIST, Kind::Gpus], "[...]", "a list or GPUs before it")?;
     whole_number(position, "a position", 0)?;
     Ok(match base.kind {
@@ -187,7 +183,7 @@ pub fn whole_number(
     }
 }
 
-pub fn function(function: Function, arguments: &[Operand<'_>]) -> Checked {
+pub fn function(function: Function, arguments: &[Operand<'_>]) -> Inferred {
     let (name, first) = (function.name(), arguments[0]);
     match function {
         Function::Min | Function::Max => {
@@ -232,11 +228,11 @@ pub fn function(function: Function, arguments: &[Operand<'_>]) -> Checked {
 }
 
 /// What stands before a selector.
-pub fn selected(selector: Selector, base: Operand<'_>) -> Checked {
+pub fn selected(selector: Selector, base: Operand<'_>) -> Inferred {
     expect(base, &[Kind::Gpus], selector.name(), "GPUs before it")
 }
 
-pub fn selector(selector: Selector, argument: Option<Operand<'_>>) -> Checked {
+pub fn selector(selector: Selector, argument: Option<Operand<'_>>) -> Inferred {
     let name = selector.name();
     let Some(argument) = argument else {
         return Ok(if let Selector::Attribute(attribute) = selector {

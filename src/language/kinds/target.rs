@@ -50,7 +50,7 @@ impl Target {
             (Self::Requirement, _) => signature::condition(operand, "a requirement").map(drop),
             (Self::Field(place), Some(data)) => fill::scalar(place, data, span).map(drop),
             (Self::Field(place), None) if place.admits(kind) => Ok(()),
-            (Self::Field(place), None) => Err(fill::mismatch(place, operand)),
+            (Self::Field(place), None) => Err(super::place::mismatch(place, operand)),
             (Self::Devices, Some(data)) if !matches!(data, Data::Gpus(_)) => {
                 DeviceName::read(data, span).map(drop)
             }

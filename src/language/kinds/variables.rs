@@ -5,9 +5,8 @@ use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
 use crate::base::limits;
 use crate::language::program::layers::{Definition, Layers};
 use crate::language::program::{Function, Term, TermKind};
-use crate::language::syntax;
 use crate::language::syntax::outside;
-use crate::language::value::{Data, Kind, Name, Value};
+use crate::language::value::{Data, Kind, Name, Operand, Value};
 
 impl<'p> Kinds<'p, '_> {
     pub(super) fn variable(&mut self, name: &'p Name) -> Kind {
@@ -18,9 +17,11 @@ impl<'p> Kinds<'p, '_> {
         let definitions = layers.variable(&name.text);
         let text = layers.override_of(&name.text);
         if definitions.is_empty() && text.is_none() {
-            self.faults += 1;
-            self.errors
-                .extend((!layers.program.incomplete).then(|| unknown_variable(name, layers)));
+            self.fault = Some(match (self.errors.has_room(), &layers.program.incomplete) {
+                (Err(failure), _) => failure,
+                (_, Some(failure)) => failure.clone(),
+                _ => self.errors.error(unknown_variable(name, layers)),
+            });
             return Kind::Unknown;
         }
         // Evaluation reports a loop or too long a chain.
@@ -28,7 +29,7 @@ impl<'p> Kinds<'p, '_> {
             return Kind::Unknown;
         }
         self.found.variables.insert(&name.text, Kind::Unknown);
-        let faults = self.faults;
+        let fault = self.fault.take();
         self.depth += 1;
         let kind = match text {
             Some(text) => self.overridden(name, text, &definitions),
@@ -36,7 +37,7 @@ impl<'p> Kinds<'p, '_> {
         };
         self.depth -= 1;
         // A fault in a definition stops only what really evaluates that definition.
-        self.faults = faults;
+        self.fault = fault;
         self.found.variables.insert(&name.text, kind);
         kind
     }
@@ -46,7 +47,7 @@ impl<'p> Kinds<'p, '_> {
         let mut kinds = Vec::new();
         for definition in definitions {
             let Some(formula) = definition.tree.formula() else { continue };
-            kinds.push(if formula.failed { Kind::Unknown } else { self.check(formula) });
+            kinds.push(self.check(formula).unwrap_or(Kind::Unknown));
             if definition.guard.is_none() && !formula.appends {
                 break;
             }
@@ -58,7 +59,7 @@ impl<'p> Kinds<'p, '_> {
         let unguarded = definitions.iter().find(|definition| definition.guard.is_none());
         let formula = unguarded
             .and_then(|definition| definition.tree.formula())
-            .filter(|formula| !formula.failed);
+            .filter(|formula| formula.fault.is_none());
         let term = formula.map(|formula| &formula.term);
         let kept = match term {
             Some(Term { kind: TermKind::Call(Function::Env, arguments), .. }) => {
@@ -76,29 +77,22 @@ impl<'p> Kinds<'p, '_> {
             .at(span, format!("makes `{}` {kept}", name.text))
             .help(format!("`--set` keeps a variable's kind{}", outside::example(kept)))
         });
-        match value.and_then(|value| value.data.within_limits(span)) {
-            Ok(data) => {
-                let kind = data.kind();
-                self.found.overrides.insert(&name.text, Value::written(data, span));
-                kind
-            }
-            Err(error) => self.fail(error),
-        }
+        let data = value.and_then(|value| value.data.within_limits(span));
+        let value = data.map(|data| Value::written(data, span)).map_err(|it| self.errors.error(it));
+        let kind = value.as_ref().map_or(Kind::Unknown, Value::kind);
+        self.found.overrides.insert(&name.text, value);
+        kind
     }
 
-    /// Points a mismatch in `term` at the definitions of the variables that have a part in it.
-    pub(super) fn blame_definitions(&self, mut error: Diagnostic, term: &Term) -> Diagnostic {
-        let (Some(layers), Some(span), Code::WrongKind) = (self.layers, error.span(), error.code)
+    /// Points a mismatch at the definitions of the variables that have a part in it.
+    pub(super) fn blame_definitions(&self, mut error: Diagnostic) -> Diagnostic {
+        let (Some(layers), Some(term), Some(span), Code::WrongKind) =
+            (self.layers, self.term, error.span(), error.code)
         else {
             return error;
         };
-        let reads = term.walk().filter(|part| span.contains(part.span));
-        for name in reads
-            .filter_map(|part| {
-                if let TermKind::Variable(name) = &part.kind { Some(&*name.text) } else { None }
-            })
-            .take(2)
-        {
+        for name in term.variables().filter(|name| span.contains(name.span)).take(2) {
+            let name = &*name.text;
             let Some(formula) =
                 layers.variable(name).first().and_then(|newest| newest.tree.formula())
             else {
@@ -110,14 +104,11 @@ impl<'p> Kinds<'p, '_> {
                 continue;
             }
             error = error.at(defined.span, format!("makes `{name}` {kind}"));
-            if let TermKind::Literal(Data::Text(text)) = &defined.kind
-                && syntax::literal(text, span).is_some_and(|value| {
-                    matches!(value.kind(), Kind::Number | Kind::Amount(_) | Kind::Bool)
-                })
-            {
-                error = error
-                    .help(format!("write `{text}`, without quotes"))
-                    .fix(defined.span, &**text);
+            if let TermKind::Literal(data) = &defined.kind {
+                let is_plain =
+                    |it: &Data| matches!(it.kind(), Kind::Number | Kind::Amount(_) | Kind::Bool);
+                error = outside::unquoted(&error, Operand::of(data, defined.span), is_plain)
+                    .unwrap_or(error);
             }
         }
         error

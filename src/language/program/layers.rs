@@ -18,7 +18,7 @@ impl<'p> Definition<'p> {
 }
 
 pub struct Layers<'p> {
-    pub program: &'p Program,
+    pub program: &'p Program<'p>,
     /// Newest first, which is the order in which they win.
     pub layers: Vec<&'p Layer>,
     /// The pairs given to `--set`.
@@ -28,14 +28,17 @@ pub struct Layers<'p> {
 }
 
 impl<'p> Layers<'p> {
-    pub fn of(program: &'p Program, profile: ProfileId, overrides: &'p [(String, String)]) -> Self {
-        let lineage = program.profiles[profile].lineage.iter();
-        let layers = lineage.flat_map(|&id| &program.profiles[id].layers).rev().collect();
+    pub fn of(
+        program: &'p Program<'p>,
+        profile: ProfileId,
+        overrides: &'p [(String, String)],
+    ) -> Self {
+        let layers = program.modules.lineage(profile).flat_map(|it| &it.layers).rev().collect();
         Self::new(program, layers, overrides)
     }
 
     pub fn new(
-        program: &'p Program,
+        program: &'p Program<'p>,
         layers: Vec<&'p Layer>,
         overrides: &'p [(String, String)],
     ) -> Self {
@@ -77,8 +80,9 @@ impl<'p> Layers<'p> {
                     .map(|at| &variables[at])
             }),
         };
-        let in_files = self.program.variables.get(name).into_iter().flatten();
-        definitions.extend(in_files.map(|tree| Definition { guard: None, tree }));
+        let overridden = self.program.overridden.get(name).into_iter().flatten();
+        let in_files = self.program.variables.get(name).into_iter().chain(overridden);
+        definitions.extend(in_files.map(|&tree| Definition { guard: None, tree }));
         definitions
     }
 
@@ -92,7 +96,7 @@ impl<'p> Layers<'p> {
 
     pub fn variable_names(&self) -> impl Iterator<Item = &'p str> {
         let in_layers = self.layers.iter().flat_map(|&layer| layer.variables()).map(Tree::name);
-        in_layers.chain(self.program.variables.keys().map(|name| &**name))
+        in_layers.chain(self.program.variables.keys().copied())
     }
 
     /// The text that `--set` gives a variable. The last one wins.

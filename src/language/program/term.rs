@@ -1,5 +1,6 @@
 //! Expressions with their names resolved.
 
+use crate::base::diagnostic::Reported;
 use crate::base::source::Span;
 use crate::language::syntax::ast::{Binary, Unary};
 use crate::language::value::{Data, Name};
@@ -29,8 +30,7 @@ pub enum TermKind {
     /// The GPUs, then the argument if there is one. The span is this step's alone.
     Select(Selector, Span, Vec<Term>),
     Index(Box<[Term; 2]>),
-    /// A fault that has been reported.
-    Failed,
+    Failed(Reported),
 }
 
 impl Term {
@@ -53,6 +53,13 @@ impl Term {
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];
         std::iter::from_fn(move || pending.pop().inspect(|term| pending.extend(term.parts())))
+    }
+
+    /// The variables that it reads.
+    pub fn variables(&self) -> impl Iterator<Item = &Name> {
+        self.walk().filter_map(|term| {
+            if let TermKind::Variable(name) = &term.kind { Some(name) } else { None }
+        })
     }
 
     /// Whether it is written out in full, with nothing to compute.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use num_traits::{CheckedDiv, CheckedMul};
+use num_traits::{CheckedDiv, CheckedMul, Zero};
 use toml_parser::decoder::Encoding;
 use toml_parser::{ParseError, Raw};
 
@@ -101,7 +101,18 @@ fn quantity(text: &str, span: Span) -> Result<Data, Diagnostic> {
     }
     let unit = Unit::named(suffix).ok_or_else(|| unknown_unit(digits, suffix, span))?;
     let amount = exact.checked_mul(&Fraction::from_integer(unit.scale)).ok_or_else(too_large)?;
-    Ok(Data::Amount(unit.dimension, number::floor(amount)))
+    let whole = number::floor(amount);
+    if whole == 0 && !amount.is_zero() {
+        let least = unit.dimension.literal(1);
+        let error = Diagnostic::error(
+            Code::OutOfRange,
+            format!("`{}` would round down to 0", words::clipped(text)),
+        );
+        return Err(error
+            .at(span, format!("less than {least}"))
+            .help("write at least that, or 0 if that is meant"));
+    }
+    Ok(Data::Amount(unit.dimension, whole))
 }
 
 fn unknown_unit(digits: &str, suffix: &str, span: Span) -> Diagnostic {

@@ -15,14 +15,11 @@ impl Reader<'_> {
     pub(super) fn report(&mut self, error: Diagnostic) {
         self.mistakes += 1;
         let at = error.span().expect("a mistake has a place").start as usize;
-        if !self.faulty_line.contains(&at) && self.errors.len() <= limits::SYNTAX_ERRORS {
+        if !self.faulty_line.contains(&at) && self.errors.len() <= limits::ERRORS as usize {
             let start = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
             let length = self.text[start..].find('\n').unwrap_or(self.text.len());
             self.faulty_line = start..start + length + 1;
-            let too_many = error.span().filter(|_| self.errors.len() == limits::SYNTAX_ERRORS);
-            self.errors.push(too_many.map_or(error, |span| {
-                limits::exceeded("this file has more than 100,000 syntax errors", span)
-            }));
+            self.errors.push(error);
         }
     }
 

@@ -7,6 +7,8 @@ mod lookalike;
 mod mistakes;
 pub mod outside;
 mod section;
+mod size;
+mod stretches;
 pub mod table;
 
 use std::ops::Range;
@@ -15,8 +17,10 @@ use ast::{Expr, ExprKind, Section};
 use grammar::{Grammar, Rule};
 pub use lookalike::lookalike;
 use pest::Parser;
+pub use stretches::read_all;
 
 use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
 use crate::base::source::{FileId, Span};
 use crate::language::value::{Data, Name, Value};
 
@@ -45,21 +49,24 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// A text with a section past the limit gets that error, and has no sections.
     pub fn new(text: &'a str, file: FileId) -> Self {
+        match size::check(text, file) {
+            Ok(()) => Self::from_offset(text, 0, file),
+            Err(error) => Self { errors: vec![error], ..Self::from_offset(text, text.len(), file) },
+        }
+    }
+
+    fn from_offset(text: &'a str, offset: usize, file: FileId) -> Self {
         Self {
             text,
             file,
-            offset: 0,
+            offset,
             operators: 0,
             mistakes: 0,
             faulty_line: 0..0,
             errors: Vec::new(),
         }
-    }
-
-    /// Reads only a range of the text, which starts at the start of a line.
-    pub fn within(text: &'a str, range: Range<usize>, file: FileId) -> Self {
-        Self { offset: range.start, ..Self::new(&text[..range.end], file) }
     }
 
     fn parse(&self, rule: Rule) -> Pairs<'a> {
@@ -76,7 +83,7 @@ impl<'a> Iterator for Reader<'a> {
     type Item = Section<'a>;
 
     fn next(&mut self) -> Option<Section<'a>> {
-        if self.offset == self.text.len() {
+        if self.offset == self.text.len() || self.errors.len() > limits::ERRORS as usize {
             return None;
         }
         let pair = self.parse(Rule::section).next().expect("a section is one pair");
@@ -90,6 +97,9 @@ impl<'a> Iterator for Reader<'a> {
 /// Reads a text that is one expression and nothing else.
 pub fn expression(text: &str, file: FileId) -> Result<Expr<'_>, Vec<Diagnostic>> {
     let mut reader = Reader::new(text, file);
+    if !reader.errors.is_empty() {
+        return Err(reader.errors);
+    }
     let mut parts: Vec<_> =
         reader.parse(Rule::lone_expression).map(|part| reader.term(part)).collect();
     if reader.errors.is_empty() { Ok(parts.swap_remove(0)) } else { Err(reader.errors) }

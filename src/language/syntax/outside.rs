@@ -1,8 +1,9 @@
 //! Text from the environment and from `--set`, which is read as a literal and never as an expression.
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::language::syntax;
-use crate::language::value::{Data, Kind, Value};
+use crate::language::value::{Data, Kind, Operand, Value};
 
 /// `None` where the text is no literal of that kind. Kinds with no literal take any, or a string.
 pub fn read(text: &str, kind: Kind, span: Span) -> Option<Value> {
@@ -14,6 +15,18 @@ pub fn read(text: &str, kind: Kind, span: Span) -> Option<Value> {
         Kind::List(_) => syntax::literal(text, span).filter(|value| value.kind().fits(Kind::LIST)),
         _ => syntax::literal(text, span).filter(|value| value.kind() == kind),
     }
+}
+
+/// Offers to drop a string's quotes, where its text is a literal that `suits`.
+pub fn unquoted(
+    error: &Diagnostic,
+    found: Operand<'_>,
+    suits: impl Fn(&Data) -> bool,
+) -> Option<Diagnostic> {
+    let Some(Data::Text(text)) = found.data else { return None };
+    let help = format!("write `{}`, without quotes", text.trim());
+    suits(&syntax::literal(text, found.span)?.data)
+        .then(|| error.clone().help(help).fix(found.span, text.trim()))
 }
 
 /// How to write a literal of a kind, to end a sentence with.

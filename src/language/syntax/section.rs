@@ -2,12 +2,16 @@
 
 use super::ast::{Entry, Expr, ExprKind, Header, Key, Section};
 use super::{Pair, Reader, Rule};
+use crate::base::limits;
 
 impl<'a> Reader<'a> {
     pub(super) fn section(&mut self, pair: Pair<'a>) -> Section<'a> {
         let mut section = Section::default();
         let mut continued = false;
         for line in pair.into_inner() {
+            if self.errors.len() > limits::ERRORS as usize {
+                break;
+            }
             let span = self.span(&line);
             let was_continued = std::mem::take(&mut continued);
             match (line.as_rule(), section.entries.last_mut()) {

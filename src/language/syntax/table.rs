@@ -7,7 +7,7 @@ use indexmap::map::Entry as Slot;
 use rustc_hash::FxBuildHasher;
 
 use super::ast::{Entry, Expr, ExprKind, Key};
-use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::diagnostic::{Code, Diagnostic, Report, words};
 use crate::base::limits;
 use crate::base::source::Span;
 
@@ -51,23 +51,18 @@ impl<'a> Table<'a> {
         Self { items: IndexMap::default(), made_by }
     }
 
-    /// Whether it exists only because headers name tables below it.
-    pub fn is_implicit(&self) -> bool {
-        self.made_by == MadeBy::Passage
-    }
-
     /// An inline table's entries.
-    pub fn inline(entries: Vec<Entry<'a>>, errors: &mut Vec<Diagnostic>) -> Self {
+    pub fn inline(entries: Vec<Entry<'a>>, errors: &mut Report) -> Self {
         let mut table = Self::new(MadeBy::Braces);
         table.extend(entries, errors);
         table
     }
 
-    pub fn extend(&mut self, entries: Vec<Entry<'a>>, errors: &mut Vec<Diagnostic>) {
+    pub fn extend(&mut self, entries: Vec<Entry<'a>>, errors: &mut Report) {
         self.items.reserve(entries.len());
         for entry in entries {
             if let Err(error) = self.insert(entry, errors) {
-                errors.push(error);
+                errors.error(error);
             }
         }
     }
@@ -90,7 +85,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn insert(&mut self, entry: Entry<'a>, errors: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+    fn insert(&mut self, entry: Entry<'a>, errors: &mut Report) -> Result<(), Diagnostic> {
         let (parent, key) = self.walk(entry.path, MadeBy::DottedKey)?;
         let slot = match parent.items.entry(key.name) {
             Slot::Occupied(first) => {

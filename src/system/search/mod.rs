@@ -2,7 +2,6 @@
 //!
 //! The user's global ignore file is not read, since it would make a build differ from CI's.
 
-mod index;
 mod repository;
 
 use std::ffi::OsStr;
@@ -14,11 +13,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use repository::Repository;
 
 use crate::base::diagnostic::Diagnostic;
+use crate::base::source::is_source;
 use crate::machine::world::unreadable;
-
-pub fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tfsession"))
-}
 
 /// Whether a search takes a file of this name. Emacs's locks and macOS's attributes are kept
 /// beside a source, under its name with a prefix.

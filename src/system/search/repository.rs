@@ -3,11 +3,13 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use super::{index, is_source};
+use gix_index::hash::Kind;
+
 use crate::base::diagnostic::Diagnostic;
+use crate::base::source::is_source;
 use crate::machine::world::unreadable;
 
 pub struct Repository {
@@ -38,12 +40,18 @@ impl Repository {
     pub fn tracks(&self, path: &Path) -> Result<bool, Diagnostic> {
         let tracked = self.tracked.get_or_init(|| {
             let file = self.git_folder.join("index");
-            let paths = index::paths(&file, |path, is_submodule| is_submodule || is_source(path));
-            let paths = paths.map_err(|error| {
+            // The index does not say which hash it uses, but only one of them fits.
+            let read = |hash| gix_index::File::at_or_default(&file, hash, true, Default::default());
+            let index = read(Kind::Sha1).or_else(|_| read(Kind::Sha256)).map_err(|_| {
                 let help = "it says which ignored sources git tracks; `git status` checks it";
-                unreadable(&file, &error).help(help)
+                unreadable(&file, &io::Error::other("it is damaged, or in a newer format"))
+                    .help(help)
             })?;
-            Ok(paths.iter().map(|path| self.root.join(path)).collect())
+            let wanted = index.entries().iter().filter_map(|entry| {
+                let path = Path::new(str::from_utf8(entry.path(&index)).ok()?);
+                (entry.mode.is_submodule() || is_source(path)).then(|| self.root.join(path))
+            });
+            Ok(wanted.collect())
         });
         let mut later = tracked.as_ref().map_err(Clone::clone)?.range(path.to_owned()..);
         Ok(later.next().is_some_and(|next| next.starts_with(path)))

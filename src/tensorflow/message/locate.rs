@@ -65,33 +65,44 @@ pub fn elsewhere(name: &str, prefix: &str) -> Option<&'static Located> {
         .min_by_key(|found| !found.path.starts_with(prefix))
 }
 
+pub struct UnknownKey<'a> {
+    pub error: Diagnostic,
+    /// The key in the same table that it was probably meant to be, or to stand below.
+    pub meant: Option<&'a str>,
+}
+
 /// The error for a key that [`Place::child`] refused.
 ///
 /// `prefix` is the path of `place` in the profile with a final dot, where that is known.
 /// `other_keys` are allowed there too.
-pub fn unknown_key(
+pub fn unknown_key<'a>(
     place: Place,
     prefix: Option<&str>,
     name: &str,
     span: Span,
-    other_keys: &[&str],
-) -> Diagnostic {
+    other_keys: &[&'a str],
+) -> UnknownKey<'a> {
+    let plain = |error| UnknownKey { error, meant: None };
     let shown = words::clipped(name);
     let Form::Message(message) = place.form() else {
-        return Diagnostic::error(
-            Code::UnknownKey,
-            format!("the keys of {place} are whole numbers, and `{shown}` is not one"),
-        )
-        .at(span, "not a number")
-        .help("write the digits alone, with no leading zero: `0`, `1`, `2`");
+        return plain(
+            Diagnostic::error(
+                Code::UnknownKey,
+                format!("the keys of {place} are whole numbers, and `{shown}` is not one"),
+            )
+            .at(span, "not a number")
+            .help("write the digits alone, with no leading zero: `0`, `1`, `2`"),
+        );
     };
     if let Some(removed) = message.removed.iter().find(|removed| removed.name == name) {
-        return Diagnostic::error(
-            Code::Removed,
-            format!("TensorFlow removed `{name}` after release {}", removed.last),
-        )
-        .at(span, "no longer exists")
-        .help(removed.advice);
+        return plain(
+            Diagnostic::error(
+                Code::Removed,
+                format!("TensorFlow removed `{name}` after release {}", removed.last),
+            )
+            .at(span, "no longer exists")
+            .help(removed.advice),
+        );
     }
     let owner = if place == Place::CONFIG {
         "a profile".to_owned()
@@ -109,24 +120,29 @@ pub fn unknown_key(
         (Some(moved), _) if moved.field.name == name || nearby.is_none() => {
             belongs_at(error, moved, prefix, span)
         }
-        (_, Some(meant)) => error.suggest(span, meant),
+        (_, Some(meant)) => UnknownKey { error: error.suggest(span, meant), meant: Some(meant) },
         (_, None) if message.fields.len() <= 10 => {
-            error.help(format!("its keys are {}", words::names(siblings(), "and")))
+            plain(error.help(format!("its keys are {}", words::names(siblings(), "and"))))
         }
-        (_, None) => error.help("`tfsession defaults WORD` searches the fields"),
+        (_, None) => plain(error.help("`tfsession defaults WORD` searches the fields")),
     }
 }
 
-fn belongs_at(error: Diagnostic, moved: &Located, prefix: Option<&str>, span: Span) -> Diagnostic {
+fn belongs_at(
+    error: Diagnostic,
+    moved: &'static Located,
+    prefix: Option<&str>,
+    span: Span,
+) -> UnknownKey<'static> {
     let path = &moved.path;
     if let Some(list) = &moved.within {
         let rest = &path[list.len() + 1..];
-        return error
-            .help(format!("it belongs in an item of a list: `{list} = [{{ {rest} = ... }}]`"));
+        let help = format!("it belongs in an item of a list: `{list} = [{{ {rest} = ... }}]`");
+        return UnknownKey { error: error.help(help), meant: None };
     }
     let error = error.help(format!("its full key in a profile is `{path}`"));
     match prefix.and_then(|prefix| path.strip_prefix(prefix)) {
-        Some(rest) => error.fix(span, rest),
-        None => error,
+        Some(rest) => UnknownKey { error: error.fix(span, rest), meant: rest.split('.').next() },
+        None => UnknownKey { error, meant: None },
     }
 }

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Explainer, Reading};
+use super::{Explainer, HIDDEN, Reading};
 use crate::base::diagnostic::words;
+use crate::base::source::Span;
 use crate::base::spelling::quoted;
 use crate::compiler::evaluate::trace::{Input, Part, Resolution, Subject};
 
@@ -24,7 +25,9 @@ impl<'a> Explainer<'a> {
                 .chain(guards.flat_map(|guard| &guard.inputs))
                 .filter(|&input| seen.insert(input))
             {
-                readings.extend(self.reading(input));
+                readings.extend(
+                    resolution.definitions.first().and_then(|it| self.reading(input, it.key)),
+                );
                 if let Input::Variable(name) = input {
                     pending.extend(self.variables.get(&**name));
                 }
@@ -33,7 +36,8 @@ impl<'a> Explainer<'a> {
         readings
     }
 
-    fn reading(&self, input: &Input) -> Option<Reading> {
+    /// `span` is a place that reads it.
+    fn reading(&self, input: &Input, span: Span) -> Option<Reading> {
         let set_at = |resolution: &Resolution| {
             (
                 self.value(resolution),
@@ -50,19 +54,17 @@ impl<'a> Explainer<'a> {
                 matches!(&found.subject, Subject::Setting(key) if key == "devices")
                     && found.winner().is_some()
             })?),
-            Input::Environment(name) => {
+            Input::Environment { is_secret: true, .. } => {
+                (HIDDEN.to_owned(), "environment".to_owned())
+            }
+            Input::Environment { name, .. } => {
                 let text = self.world.env(name).filter(|text| !text.is_empty());
                 (
                     text.map_or("unset".to_owned(), |text| quoted(&text.to_string_lossy())),
                     "environment".to_owned(),
                 )
             }
-            Input::Fact(fact) => on_machine(
-                self.machine
-                    .fact(*fact)?
-                    .to_data(self.program.profiles.first()?.name.span)
-                    .to_string(),
-            ),
+            Input::Fact(fact) => on_machine(self.machine.fact(*fact)?.to_data(span).to_string()),
             Input::Gpus => on_machine(words::count(gpus().len(), "GPU")),
             Input::Attribute(attribute) => {
                 let of_each: Vec<_> = gpus()

@@ -9,12 +9,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::diagnostic::words;
 use crate::base::source::{Sources, Span};
 use crate::compiler::check::Checked;
-use crate::compiler::driver::{Analysis, Compiled};
+use crate::compiler::driver::{Compiled, Project};
 use crate::compiler::evaluate::trace::{Considered, Part, Resolution, Subject};
-use crate::language::program::Program;
 use crate::language::value::{Data, Provenance, Selection, Value};
 use crate::machine::Machine;
 use crate::machine::world::World;
+
+/// Stands for a value that may be a secret.
+pub const HIDDEN: &str = "(hidden)";
 
 pub struct Explainer<'a> {
     sources: &'a Sources,
@@ -23,18 +25,14 @@ pub struct Explainer<'a> {
     trace: &'a [Resolution],
     variables: FxHashMap<&'a str, &'a Resolution>,
     guards: FxHashMap<Span, &'a Resolution>,
-    program: &'a Program,
+
     /// The profile that each key of the traced one's lineage is written in.
     owners: FxHashMap<Span, &'a str>,
 }
 
 impl<'a> Explainer<'a> {
-    pub fn new<T>(
-        analysis: &'a Analysis<T>,
-        compiled: &'a Compiled<T>,
-        world: &'a dyn World,
-    ) -> Self {
-        let (program, trace) = (&analysis.program, &compiled.trace[..]);
+    pub fn new<T>(project: &'a Project, compiled: &'a Compiled<T>, world: &'a dyn World) -> Self {
+        let trace = &compiled.trace[..];
         let (mut variables, mut guards, mut owners) =
             (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
         for resolution in trace {
@@ -44,9 +42,7 @@ impl<'a> Explainer<'a> {
                 Subject::Setting(_) | Subject::Requirement => {}
             }
         }
-        for profile in
-            program.profiles[compiled.profile].lineage.iter().map(|&id| &program.profiles[id])
-        {
+        for profile in project.modules.lineage(compiled.profile) {
             owners.extend(
                 profile
                     .layers
@@ -56,13 +52,12 @@ impl<'a> Explainer<'a> {
             );
         }
         Self {
-            sources: &analysis.sources,
+            sources: &project.sources,
             machine: &*compiled.machine,
             world,
             trace,
             variables,
             guards,
-            program,
             owners,
         }
     }
@@ -150,6 +145,7 @@ impl<'a> Explainer<'a> {
                     .collect::<Vec<_>>()
                     .join("; ")
             }
+            Some(_) if resolution.is_secret => HIDDEN.to_owned(),
             Some(data) => data.to_string(),
         }
     }

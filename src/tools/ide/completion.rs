@@ -17,7 +17,7 @@ pub fn at(
     text: &str,
     file: FileId,
     offset: usize,
-    program: &Program,
+    program: &Program<'_>,
 ) -> Option<(Range<usize>, Vec<Word>)> {
     let cursor = cursor::at(text, file, offset)?;
     let typed = text.get(cursor.typed.clone())?.to_lowercase();

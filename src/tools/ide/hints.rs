@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::words;
 use crate::base::source::Span;
-use crate::compiler::driver::{Analysis, Profiles, Project, Request};
+use crate::compiler::driver::{Compilation, Profiles, Project, Request};
 use crate::compiler::evaluate::trace::Subject;
 use crate::language::program::{Formula, ProfileId};
 use crate::machine::world::World;
@@ -18,40 +18,45 @@ const READERS: usize = 8;
 
 /// Compiles some profiles with a trace, and with `also_readers` the file's first few as well.
 pub(super) fn trace(
-    project: Project,
+    project: &mut Project,
+    root: usize,
     mut profiles: Vec<ProfileId>,
     also_readers: bool,
     world: &dyn World,
-) -> Analysis<()> {
-    if also_readers {
-        profiles.extend(project.program.own_profiles().take(READERS));
+) -> Compilation<()> {
+    if also_readers && let Ok(file) = project.roots[root].file {
+        profiles.extend(project.program(file).own_profiles().take(READERS));
     }
     profiles.sort_unstable();
     profiles.dedup();
-    let request =
-        Request { profiles: Profiles::Exactly(profiles), trace: true, ..Request::default() };
-    project.compile(world, &request, |_, _| Some(()))
+    let request = Request {
+        profiles: Profiles::Exactly { root, profiles },
+        trace: true,
+        ..Request::default()
+    };
+    project.compile(world, &request, |_, _| Ok(()))
 }
 
 /// For each expression in a range of the file that is not a plain literal: its end, and a label.
-pub fn within(project: Project, range: Range<usize>, world: &dyn World) -> Vec<(usize, String)> {
-    let program = &project.program;
-    let Some(file) = program.root else { return Vec::new() };
+pub fn within(
+    project: &mut Project,
+    root: usize,
+    range: Range<usize>,
+    world: &dyn World,
+) -> Vec<(usize, String)> {
+    let Ok(file) = project.roots[root].file else { return Vec::new() };
+    let module = &project.modules[file];
     let is_wanted = |formula: &&Formula| {
         let span = formula.term.span;
-        span.file == file
-            && (range.start..=range.end).contains(&(span.end as usize))
-            && !formula.term.is_literal()
+        (range.start..=range.end).contains(&(span.end as usize)) && !formula.term.is_literal()
     };
     // Each expression, and the profile that it is written in.
     let mut owners = FxHashMap::<Span, Option<ProfileId>>::default();
-    let variables = program.variables.values().flatten().filter_map(|tree| tree.formula());
+    let variables = module.variables.iter().filter_map(|tree| tree.formula());
     owners.extend(variables.filter(is_wanted).map(|formula| (formula.term.span, None)));
-    for (id, profile) in
-        program.profiles.iter().enumerate().filter(|(_, profile)| profile.name.span.file == file)
-    {
+    for id in module.profiles.clone() {
         owners.extend(
-            profile
+            project.modules.profiles[id]
                 .layers
                 .iter()
                 .flat_map(|layer| layer.formulas())
@@ -59,17 +64,22 @@ pub fn within(project: Project, range: Range<usize>, world: &dyn World) -> Vec<(
                 .map(|formula| (formula.term.span, Some(id))),
         );
     }
-    let analysis = trace(
+    let compilation = trace(
         project,
+        root,
         owners.values().flatten().copied().collect(),
         owners.values().any(Option::is_none),
         world,
     );
 
     let mut values = BTreeMap::<Span, Vec<(String, String)>>::new();
-    for compiled in &analysis.results {
-        let explainer = Explainer::new(&analysis, compiled, world);
-        for resolution in compiled.trace.iter().filter(|resolution| resolution.value.is_some()) {
+    for compiled in &compilation.results {
+        let explainer = Explainer::new(project, compiled, world);
+        for resolution in compiled
+            .trace
+            .iter()
+            .filter(|resolution| resolution.value.is_some() && !resolution.is_secret)
+        {
             let span = if let Subject::Guard(span) = resolution.subject {
                 Some(span)
             } else {
@@ -88,7 +98,7 @@ pub fn within(project: Project, range: Range<usize>, world: &dyn World) -> Vec<(
     }
     // A guard's goes after its header, where it cannot be taken for part of the condition.
     let place = |span: Span| {
-        let closes_header = analysis.sources[file].text[span.end as usize..].starts_with(']');
+        let closes_header = project.sources[file].text[span.end as usize..].starts_with(']');
         span.end as usize + usize::from(closes_header)
     };
     values.into_iter().map(|(span, values)| (place(span), label(values))).collect()

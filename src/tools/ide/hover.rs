@@ -13,8 +13,14 @@ use crate::machine::world::World;
 use crate::tools::explain::{Explainer, Explanation};
 
 /// The word's place, and Markdown about it.
-pub fn at(project: Project, offset: usize, world: &dyn World) -> Option<(Range<usize>, String)> {
-    let file = project.program.root?;
+pub fn at(
+    project: &mut Project,
+    root: usize,
+    offset: usize,
+    world: &dyn World,
+) -> Option<(Range<usize>, String)> {
+    let file = *project.roots[root].file.as_ref().ok()?;
+    let program = project.program(file);
     let text = project.sources[file].text.clone();
     let word_end = |also: char| {
         offset
@@ -29,8 +35,7 @@ pub fn at(project: Project, offset: usize, world: &dyn World) -> Option<(Range<u
     let name = text.get(cursor.typed.clone()).filter(|name| !name.is_empty())?;
 
     let (mut parts, mut documentation) = (Vec::new(), None);
-    let known =
-        vocabulary::at(&cursor, &project.program).into_iter().find(|word| word.text == name);
+    let known = vocabulary::at(&cursor, &program).into_iter().find(|word| word.text == name);
     if let Some(word) = known.filter(|word| !word.documentation().is_empty()) {
         let detail =
             if word.detail.is_empty() { String::new() } else { format!(": {}", word.detail) };
@@ -44,11 +49,12 @@ pub fn at(project: Project, offset: usize, world: &dyn World) -> Option<(Range<u
         .path
         .get(1)
         .filter(|_| cursor.path[0] == "profile")
-        .and_then(|name| project.program.profile_named(name));
-    let analysis = hints::trace(project, owner.into_iter().collect(), owner.is_none(), world);
-    for compiled in &analysis.results {
-        let explainer = Explainer::new(&analysis, compiled, world);
-        let place = format!("in `{}` on {}", analysis.name_of(compiled), compiled.machine.title());
+        .and_then(|name| program.profile_named(name));
+    let compilation =
+        hints::trace(project, root, owner.into_iter().collect(), owner.is_none(), world);
+    for compiled in &compilation.results {
+        let explainer = Explainer::new(project, compiled, world);
+        let place = format!("in `{}` on {}", project.name_of(compiled), compiled.machine.title());
         if let Some(fact) = fact_at(&cursor, name) {
             parts.extend(
                 compiled.machine.fact(fact).map(|value| {

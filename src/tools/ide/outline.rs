@@ -6,14 +6,14 @@ use crate::language::syntax::Reader;
 use crate::language::syntax::ast::{Entry, Key};
 
 #[derive(Debug)]
-pub struct Item {
+pub struct Landmark {
     pub name: String,
     /// A section's guard.
     pub detail: Option<String>,
     pub role: Role,
     pub whole: Span,
     pub heading: Span,
-    pub children: Vec<Item>,
+    pub children: Vec<Landmark>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,7 @@ pub enum Role {
     Variable,
 }
 
-pub fn of(text: &str, file: FileId) -> Vec<Item> {
+pub fn of(text: &str, file: FileId) -> Vec<Landmark> {
     let mut items = Vec::new();
     for section in Reader::new(text, file) {
         let path = section.header.as_ref().map_or(&[][..], |header| &header.path);
@@ -40,7 +40,7 @@ pub fn of(text: &str, file: FileId) -> Vec<Item> {
             .to_owned();
         let detail = header.guard.as_ref().map(|guard| format!("if {}", &text[guard.span.range()]));
         let whole = children.last().map_or(header.span, |last| header.span.to(last.whole));
-        items.push(Item {
+        items.push(Landmark {
             name,
             detail,
             role: Role::Section,
@@ -52,12 +52,12 @@ pub fn of(text: &str, file: FileId) -> Vec<Item> {
     items
 }
 
-fn setting(entry: &Entry<'_>, scope: Scope, text: &str) -> Item {
+fn setting(entry: &Entry<'_>, scope: Scope, text: &str) -> Landmark {
     let is_variable =
         scope == Scope::Variables || scope.below(&entry.path[0].name) == Scope::Variables;
     let (role, heading) =
         (if is_variable { Role::Variable } else { Role::Setting }, spanning(&entry.path));
-    Item {
+    Landmark {
         name: text[heading.range()].to_owned(),
         detail: None,
         role,

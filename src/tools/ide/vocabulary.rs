@@ -51,7 +51,7 @@ impl Word {
 }
 
 /// The most likely come first.
-pub fn at(cursor: &Cursor<'_>, program: &Program) -> Vec<Word> {
+pub fn at(cursor: &Cursor<'_>, program: &Program<'_>) -> Vec<Word> {
     let scope = Scope::of(&cursor.path);
     match cursor.spot {
         Spot::Key { in_header } => keys(scope, in_header, program),
@@ -80,7 +80,7 @@ pub fn at(cursor: &Cursor<'_>, program: &Program) -> Vec<Word> {
     }
 }
 
-fn keys(scope: Scope, in_header: bool, program: &Program) -> Vec<Word> {
+fn keys(scope: Scope, in_header: bool, program: &Program<'_>) -> Vec<Word> {
     let field = |found: locate::Located| Word {
         field: Some(found.field),
         ..word(found.path, Sort::Field, defaults::type_name(found.field), "")
@@ -132,7 +132,7 @@ fn keys(scope: Scope, in_header: bool, program: &Program) -> Vec<Word> {
 }
 
 /// What is written in quotes.
-fn names(scope: Scope, cursor: &Cursor<'_>, program: &Program) -> Vec<Word> {
+fn names(scope: Scope, cursor: &Cursor<'_>, program: &Program<'_>) -> Vec<Word> {
     match scope {
         Scope::Own(OwnKey::Extends) => profiles(program, cursor.path.get(1).map(String::as_str)),
         Scope::Own(OwnKey::Allow) => {
@@ -174,7 +174,7 @@ fn choices(scope: Scope) -> Vec<Word> {
     }
 }
 
-fn operands(gpu_in_scope: bool, program: &Program) -> Vec<Word> {
+fn operands(gpu_in_scope: bool, program: &Program<'_>) -> Vec<Word> {
     let attributes = Attribute::all().filter(|_| gpu_in_scope);
     let mut words: Vec<_> = attributes
         .map(|attribute| {
@@ -213,8 +213,11 @@ fn operands(gpu_in_scope: bool, program: &Program) -> Vec<Word> {
     words
 }
 
-fn profiles(program: &Program, except: Option<&str>) -> Vec<Word> {
-    let others = program.profiles.iter().filter(|profile| Some(&*profile.name.text) != except);
+fn profiles(program: &Program<'_>, except: Option<&str>) -> Vec<Word> {
+    let others = program
+        .profiles()
+        .map(|(_, profile)| profile)
+        .filter(|profile| Some(&*profile.name.text) != except);
     others
         .map(|profile| {
             word(
@@ -227,9 +230,8 @@ fn profiles(program: &Program, except: Option<&str>) -> Vec<Word> {
         .collect()
 }
 
-fn variables(program: &Program, prefix: &str) -> Vec<Word> {
-    let names: std::collections::BTreeSet<_> =
-        program.variable_definitions().map(|(_, tree)| tree.name()).collect();
+fn variables(program: &Program<'_>, prefix: &str) -> Vec<Word> {
+    let names: std::collections::BTreeSet<_> = program.variable_names().collect();
     names
         .into_iter()
         .map(|name| word(format!("{prefix}{name}"), Sort::Variable, "variable", ""))

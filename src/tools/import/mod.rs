@@ -27,7 +27,7 @@ pub use proof::Proven;
 use crate::base::diagnostic::{Code, Diagnostic, words};
 use crate::base::limits;
 use crate::base::source::{FileId, Sources, Span};
-use crate::compiler::driver::MachineChoice;
+use crate::compiler::driver::Request;
 use crate::language::program::Consumer;
 use crate::machine::world::World;
 use crate::machine::{Machine, world};
@@ -128,7 +128,8 @@ fn read_as(input: &Input<'_>, form: InputForm, message: Message, sources: &mut S
         InputForm::Base64 => pasted::read_base64,
         InputForm::Bytes => pasted::read,
     };
-    let file = world::read_source(input, sources, input.path, None).map_err(|error| vec![error])?;
+    let file = world::add_source(Ok(input.bytes.to_vec()), sources, input.path)
+        .map_err(|error| vec![error])?;
     reader(Text { text: &sources[file].text, file }, message)
 }
 
@@ -168,14 +169,14 @@ impl Found {
                 == crate::tensorflow::message::text::encode(tree)
     }
 
-    /// Writes the profile, and compiles it for `machine`.
+    /// Writes the profile, and compiles it as `request` says.
     pub fn into_profile(
         self,
         name: &str,
-        machine: MachineChoice,
+        request: &Request,
         world: &dyn World,
     ) -> Result<Proven, Diagnostic> {
-        proof::prove(&self, name, machine, world)
+        proof::prove(&self, name, request, world)
     }
 }
 

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use super::{Found, Input, profile};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Sources;
-use crate::compiler::check::Checked;
-use crate::compiler::driver::{Analysis, MachineChoice, Request};
-use crate::compiler::{check, driver};
+use crate::compiler::check::{self, Output};
+use crate::compiler::driver::{Compilation, Project, Request};
 use crate::machine::world::World;
 use crate::tools::format;
 
@@ -22,39 +21,44 @@ pub struct Proven {
 pub fn prove(
     found: &Found,
     name: &str,
-    machine: MachineChoice,
+    request: &Request,
     world: &dyn World,
 ) -> Result<Proven, Diagnostic> {
     let path = PathBuf::from(format!("{name}.tfsession"));
-    let request = Request { machines: vec![machine], ..Request::default() };
     let compile = |text: &str| {
-        driver::compile(&Input { path: &path, bytes: text.as_bytes(), world }, &path, &request)
+        let world = &Input { path: &path, bytes: text.as_bytes(), world };
+        let mut project = Project::load(world, std::slice::from_ref(&path));
+        let is_same = |output: Output<'_>, _: &mut _| {
+            Ok(found.same_as(output.checked.message(found.message)))
+        };
+        (project.compile(world, request, is_same), project.sources)
     };
     let text = profile::write(found, name, &[]);
     // Only a text past the language's limits is refused, and compiling it says which.
     let text = format::format(&text).unwrap_or(text);
-    let analysis = compile(&text);
-    if analysis.has_errors() {
+    let (compilation, sources) = compile(&text);
+    if compilation.verdict.is_err() {
         // A config that breaks a rule yields no message until the rule is silenced.
         let rules: Vec<_> = check::rules::all().map(|rule| rule.name).collect();
-        compare(found, &compile(&profile::write(found, name, &rules)))?;
+        compare(&compile(&profile::write(found, name, &rules)).0)?;
     } else {
-        compare(found, &analysis)?;
+        compare(&compilation)?;
     }
-    Ok(Proven { text, findings: analysis.diagnostics, sources: analysis.sources })
+    Ok(Proven { text, findings: compilation.diagnostics, sources })
 }
 
-fn compare(found: &Found, analysis: &Analysis<Checked>) -> Result<(), Diagnostic> {
-    // A limit of the language, or a bad `--machine`.
-    if let Some(error) = analysis.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
-        let message = format!("the imported profile does not compile: {}", error.message);
-        return Err(Diagnostic::error(error.code, message));
-    }
-    match analysis.results.first().and_then(|result| result.product.as_ref()) {
-        Some(checked) if found.same_as(checked.message(found.message)) => Ok(()),
-        _ => {
+fn compare(compilation: &Compilation<bool>) -> Result<(), Diagnostic> {
+    match compilation.products().as_deref() {
+        Ok([(_, true)]) => Ok(()),
+        Ok(_) => {
             Err(Diagnostic::error(Code::NotImported, "the profile would not give the same message")
                 .help("this is a bug in tfsession: please report it, with the input"))
+        }
+        // A limit of the language, or a bad `--machine`.
+        Err(failure) => {
+            let message =
+                format!("the imported profile does not compile: {}", failure.error().message);
+            Err(Diagnostic::error(failure.error().code, message))
         }
     }
 }

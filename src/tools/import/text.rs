@@ -112,7 +112,7 @@ pub fn unknown_field(
     written: &str,
     span: Span,
 ) -> Diagnostic {
-    let mut error = locate::unknown_key(place, None, name, span, &[]);
+    let mut error = locate::unknown_key(place, None, name, span, &[]).error;
     if let (Form::Message(ty), Code::UnknownKey) = (place.form(), error.code) {
         error.message = format!("`{}` has no field `{}`", ty.name, words::clipped(written));
     }

@@ -132,7 +132,13 @@ fn try_import(
     let input = Input { path: Path::new(name), bytes, world: &world };
     let found = import::read(&input, form, message, &mut Sources::default());
     assert!(found.as_ref().err().is_none_or(|errors| !errors.is_empty()));
-    Some(found.ok()?.into_profile("p", machine(), &world).unwrap().text)
+    Some(
+        found
+            .ok()?
+            .into_profile("p", &Request { machines: vec![machine()], ..Request::default() }, &world)
+            .unwrap()
+            .text,
+    )
 }
 
 /// One message of a profile in each format, with every rule silenced.
@@ -142,18 +148,19 @@ fn render(profile: &str, message: Message) -> HashMap<String, Vec<u8>> {
     let path = Path::new("p.tfsession");
     let world = Input { path, bytes: source.as_bytes(), world: &System::default() };
     let request = Request { machines: vec![machine()], ..Request::default() };
-    let mut analysis = Project::load(&world, path).compile(&world, &request, |output, found| {
-        let names =
-            "binary text json hex base64 ints c rust go java csharp python serving-platform";
-        let names =
-            names.split(' ').filter(|name| message == Message::Config || !name.contains('-'));
-        let file = |name: &str| {
-            let format = Format::TABLE.iter().find(|row| row.1 == name).unwrap().0;
-            Some((name.to_owned(), format.render(&output, message, &[], None, found)?))
-        };
-        names.map(file).collect()
-    });
-    analysis.results.remove(0).product.unwrap_or_else(|| panic!("{:?}", analysis.diagnostics))
+    let mut analysis =
+        Project::load(&world, &[path.into()]).compile(&world, &request, |output, found| {
+            let names =
+                "binary text json hex base64 ints c rust go java csharp python serving-platform";
+            let names =
+                names.split(' ').filter(|name| message == Message::Config || !name.contains('-'));
+            let file = |name: &str| {
+                let format = Format::TABLE.iter().find(|row| row.1 == name).unwrap().0;
+                Ok((name.to_owned(), format.render(&output, message, None, found)?.bytes))
+            };
+            names.map(file).collect()
+        });
+    analysis.results.remove(0).product.unwrap()
 }
 
 #[test]

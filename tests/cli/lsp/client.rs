@@ -96,6 +96,16 @@ impl Client {
         );
     }
 
+    /// Every file's diagnostics, once the server has published all that it has.
+    pub fn settled(&mut self, files: &[String]) -> HashMap<String, Vec<Value>> {
+        // Each open file gets its first diagnostics, even none, from the compile that has them all.
+        while !files.iter().all(|name| self.diagnostics.contains_key(&self.uri(name))) {
+            self.receive();
+        }
+        self.request("shutdown", Value::Null);
+        self.diagnostics.clone()
+    }
+
     /// Waits until a file's diagnostics have these codes.
     pub fn until_codes(&mut self, name: &str, codes: &[&str]) -> Vec<Value> {
         loop {

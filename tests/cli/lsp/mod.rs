@@ -1,6 +1,6 @@
 //! The language server, through its protocol.
 
-mod client;
+pub mod client;
 
 use client::Client;
 use serde_json::{Value, json};

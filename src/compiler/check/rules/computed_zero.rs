@@ -1,19 +1,20 @@
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::schema::field::{
-    config_proto, gpu_options, run_options, thread_pool_option_proto,
+    config_proto, gpu_options, gpu_options_experimental, graph_options, rewriter_config,
+    run_options, thread_pool_option_proto,
 };
 
 pub const RULE: Rule = Rule {
     name: "computed-zero",
     severity: Severity::Error,
     summary: "A formula comes to 0, which means no limit",
-    why: "In thread counts, timeouts and the memory fraction, TensorFlow reads 0 or less as \"no limit\". \
+    why: "In thread counts, timeouts and limits on memory, TensorFlow reads 0 or less as \"no limit\". \
           A formula that rounds down to 0 on a small machine would take everything there. \
           A 0 that someone wrote is taken as meant.",
     bad: "intra_op_parallelism_threads = cpu.count // 1024",
     good: "intra_op_parallelism_threads = max(1, cpu.count // 1024)",
-    run,
+    run: Run::Profile(run),
 };
 
 fn run(subject: &Subject<'_>, findings: &mut Findings) {
@@ -21,7 +22,13 @@ fn run(subject: &Subject<'_>, findings: &mut Findings) {
     let threads = ("use every CPU of the host", "max(1, ...)");
     let timeout = ("not apply this timeout", "max(1ms, ...)");
     let fraction = ("take nearly all of the GPU's memory", "max(1%, ...)");
+    let bound = ("apply its default instead", "max(1MiB, ...)");
+    let gpu = config.get(config_proto::GPU_OPTIONS).get(gpu_options::EXPERIMENTAL);
+    let grappler = subject.graph(graph_options::REWRITE_OPTIONS);
     let fields = [
+        (gpu, gpu_options_experimental::GPU_HOST_MEM_LIMIT_IN_MB, bound),
+        (gpu, gpu_options_experimental::KERNEL_TRACKER_MAX_BYTES, bound),
+        (grappler, rewriter_config::META_OPTIMIZER_TIMEOUT_MS, timeout),
         (config, config_proto::INTRA_OP_PARALLELISM_THREADS, threads),
         (config, config_proto::INTER_OP_PARALLELISM_THREADS, threads),
         (config, config_proto::OPERATION_TIMEOUT_IN_MS, timeout),

@@ -1,5 +1,5 @@
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 
 pub const RULE: Rule = Rule {
     name: "fell-back-to-cpu",
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
           The session works, but much more slowly than it was meant to.",
     bad: "devices = gpus.where(memory >= 1TiB) or \"cpu\"",
     good: "devices = gpus.where(memory >= 8GiB) or \"cpu\"",
-    run,
+    run: Run::Profile(run),
 };
 
 fn run(subject: &Subject<'_>, findings: &mut Findings) {

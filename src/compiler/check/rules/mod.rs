@@ -13,32 +13,51 @@ mod ignored;
 mod model;
 pub mod not_carried;
 mod optimizer;
-pub mod serving_overwrites;
+mod serving_overwrites;
 mod session;
 mod threads;
 mod too_new;
-pub mod unused_variable;
+mod unused_variable;
+mod variable_changes_kind;
 
+use super::subject::Path;
 use super::{Rule, Subject};
+use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
+use crate::language::value::Name;
 
 pub struct Topic {
     pub title: &'static str,
-    /// A quick look at whether any of its rules could fire, which spares most profiles most topics.
-    pub(super) concerns: fn(&Subject<'_>) -> bool,
+    pub(super) scope: Scope,
     pub rules: &'static [Rule],
 }
 
+/// The profiles that a topic's rules look at.
+pub(super) enum Scope {
+    Always,
+    /// Its rules find nothing unless one of these is set, which spares most profiles most topics.
+    /// A debug build runs them all the same, and panics if one does.
+    Fields(&'static [Path]),
+    /// Its rules are true only of these.
+    When(fn(&Subject<'_>) -> bool),
+}
+
 const PROFILES: Topic = Topic {
-    title: "Profiles and commands",
-    concerns: |_| true,
+    title: "Profiles",
+    scope: Scope::Always,
     rules: &[
         computed_zero::RULE,
         fell_back_to_cpu::RULE,
         too_new::RULE,
         unused_variable::RULE,
-        not_carried::RULE,
-        serving_overwrites::RULE,
+        variable_changes_kind::RULE,
     ],
+};
+
+/// About what is lost on the way to the program, so only for a profile that is otherwise sound.
+pub(super) static OUTPUTS: Topic = Topic {
+    title: "Outputs",
+    scope: Scope::Always,
+    rules: &[not_carried::RULE, serving_overwrites::RULE],
 };
 
 /// Those that need no model.
@@ -57,14 +76,27 @@ pub(super) static TOPICS: &[Topic] = &[
 
 pub(super) static MODELS: Topic = Topic {
     title: "SavedModels",
-    concerns: |subject| subject.context.model.is_some(),
+    scope: Scope::When(|subject| subject.context.model.is_some()),
     rules: model::RULES,
 };
 
 pub fn topics() -> impl Iterator<Item = &'static Topic> + Clone {
-    TOPICS.iter().chain([&MODELS])
+    TOPICS.iter().chain([&OUTPUTS, &MODELS])
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
     topics().flat_map(|topic| topic.rules)
+}
+
+/// The error for a name in `allow` that is no rule's.
+pub fn unknown(name: &Name) -> Option<Diagnostic> {
+    let names = || all().map(|rule| rule.name);
+    names().all(|known| known != &*name.text).then(|| {
+        let message = format!("there is no rule \"{}\"", words::clipped(&name.text));
+        let error = Diagnostic::error(Code::UnknownRule, message).at(name.span, "unknown rule");
+        match suggest::nearest(&name.text, names()) {
+            Some(meant) => error.suggest(name.span, &format!("\"{meant}\"")),
+            None => error.help("`tfsession rules` lists them; errors of syntax, names and kinds cannot be silenced"),
+        }
+    })
 }

@@ -1,10 +1,10 @@
 //! The classic optimizer, XLA and MLIR.
 
-use super::Topic;
 use super::grappler::Grappler;
 use super::session::SINGLE_THREADED;
+use super::{Scope, Topic};
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
 use crate::tensorflow::schema::field::optimizer_options::{
     CPU_GLOBAL_JIT, DO_COMMON_SUBEXPRESSION_ELIMINATION, DO_CONSTANT_FOLDING, GLOBAL_JIT_LEVEL,
@@ -17,7 +17,7 @@ use crate::tensorflow::variables::XLA_FLAGS;
 
 pub const TOPIC: Topic = Topic {
     title: "The classic optimizer and XLA",
-    concerns: |_| true,
+    scope: Scope::Always,
     rules: &[
         OFF_NEEDS_L0,
         CONSTANTS_STILL_FOLDED,
@@ -54,7 +54,7 @@ const OFF_NEEDS_L0: Rule = Rule {
           `do_common_subexpression_elimination` to true, whatever they were.",
     bad: "graph_options.optimizer_options.do_common_subexpression_elimination = false",
     good: "graph_options.optimizer_options.do_common_subexpression_elimination = false\ngraph_options.optimizer_options.opt_level = L0",
-    run: off_needs_l0,
+    run: Run::Profile(off_needs_l0),
 };
 
 fn off_needs_l0(subject: &Subject<'_>, findings: &mut Findings) {
@@ -80,7 +80,7 @@ const CONSTANTS_STILL_FOLDED: Rule = Rule {
           does. Allow the rule where only one is meant to stop.",
     bad: "graph_options.rewrite_options.constant_folding = OFF",
     good: "graph_options.rewrite_options.constant_folding = OFF\ngraph_options.optimizer_options.opt_level = L0",
-    run: constants_still_folded,
+    run: Run::Profile(constants_still_folded),
 };
 
 fn constants_still_folded(subject: &Subject<'_>, findings: &mut Findings) {
@@ -109,7 +109,7 @@ const JIT_WITHOUT_GPU: Rule = Rule {
           alone does nothing but turn off Grappler's memory pass.",
     bad: "devices = \"cpu\"\ngraph_options.optimizer_options.global_jit_level = ON_1",
     good: "devices = \"cpu\"\ngraph_options.optimizer_options.global_jit_level = ON_1\ngraph_options.optimizer_options.cpu_global_jit = true",
-    run: jit_without_gpu,
+    run: Run::Profile(jit_without_gpu),
 };
 
 fn jit_without_gpu(subject: &Subject<'_>, findings: &mut Findings) {
@@ -142,7 +142,7 @@ const JIT_OFF_OVERRIDDEN: Rule = Rule {
     why: "`cpu_global_jit` is enough by itself: XLA compiles CPU ops even with the level at `OFF`.",
     bad: "graph_options.optimizer_options.cpu_global_jit = true\ngraph_options.optimizer_options.global_jit_level = OFF",
     good: "graph_options.optimizer_options.global_jit_level = OFF",
-    run: jit_off_overridden,
+    run: Run::Profile(jit_off_overridden),
 };
 
 fn jit_off_overridden(subject: &Subject<'_>, findings: &mut Findings) {
@@ -164,7 +164,7 @@ const NAME_BREAKS_XLA: Rule = Rule {
           fails each step in which XLA finds something to compile.",
     bad: "experimental.session_metadata.name = \"my model\"\ngraph_options.optimizer_options.cpu_global_jit = true",
     good: "experimental.session_metadata.name = \"my_model\"\ngraph_options.optimizer_options.cpu_global_jit = true",
-    run: name_breaks_xla,
+    run: Run::Profile(name_breaks_xla),
 };
 
 fn name_breaks_xla(subject: &Subject<'_>, findings: &mut Findings) {
@@ -196,7 +196,7 @@ const SINGLE_THREADED_XLA: Rule = Rule {
           compile fails.",
     bad: "devices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"\ngraph_options.optimizer_options.cpu_global_jit = true",
     good: "devices = \"cpu\"\ngraph_options.optimizer_options.cpu_global_jit = true",
-    run: single_threaded_xla,
+    run: Run::Profile(single_threaded_xla),
 };
 
 fn single_threaded_xla(subject: &Subject<'_>, findings: &mut Findings) {
@@ -223,7 +223,7 @@ const LOOPS_STILL_LOWERED: Rule = Rule {
           pass is off too.",
     bad: "experimental.disable_functional_ops_lowering = true",
     good: "experimental.disable_functional_ops_lowering = true\ngraph_options.rewrite_options.function_optimization = OFF",
-    run: loops_still_lowered,
+    run: Run::Profile(loops_still_lowered),
 };
 
 fn loops_still_lowered(subject: &Subject<'_>, findings: &mut Findings) {
@@ -247,7 +247,7 @@ const MLIR_BRIDGE_CONFLICT: Rule = Rule {
     why: "`enable_mlir_bridge = true` wins over `mlir_bridge_rollout`.",
     bad: "experimental.enable_mlir_bridge = true\nexperimental.mlir_bridge_rollout = MLIR_BRIDGE_ROLLOUT_DISABLED",
     good: "experimental.mlir_bridge_rollout = MLIR_BRIDGE_ROLLOUT_DISABLED",
-    run: mlir_bridge_conflict,
+    run: Run::Profile(mlir_bridge_conflict),
 };
 
 fn mlir_bridge_conflict(subject: &Subject<'_>, findings: &mut Findings) {

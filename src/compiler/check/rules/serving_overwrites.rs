@@ -1,5 +1,7 @@
-use crate::base::diagnostic::Severity;
-use crate::compiler::check::Rule;
+use crate::base::diagnostic::{Severity, words};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
+use crate::language::program::Consumer;
+use crate::tensorflow::serving::needed_flags;
 
 pub const RULE: Rule = Rule {
     name: "serving-overwrites",
@@ -10,6 +12,24 @@ pub const RULE: Rule = Rule {
           alone loses them. Add `--format serving-flags`, or use `--format serving-platform`.",
     bad: "# With `--format text` alone:\nconsumer = \"serving\"\nintra_op_parallelism_threads = 4",
     good: "# With `--format serving-flags` too:\nconsumer = \"serving\"\nintra_op_parallelism_threads = 4",
-    // It concerns the formats that are asked for, so they raise it.
-    run: |_, _| {},
+    run: Run::Profile(run),
 };
+
+fn run(subject: &Subject<'_>, findings: &mut Findings) {
+    if !subject.context.delivery.as_text_alone || subject.context.consumer != Consumer::Serving {
+        return;
+    }
+    let flags = needed_flags(&subject.evaluated.config);
+    if flags.is_empty() {
+        return;
+    }
+    let fields = words::names(flags.iter().map(|flag| flag.field.name), "and");
+    let message = format!("TF Serving overwrites {fields} after it reads a session config file");
+    let warning = findings.warning(message).help(
+        "also give the server the flags from `--format serving-flags`, \
+         or use `--format serving-platform` instead",
+    );
+    findings.add(
+        flags.iter().fold(warning, |it, flag| flag.label(it, &format!("needs `--{}`", flag.name))),
+    );
+}

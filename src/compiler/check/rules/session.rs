@@ -1,8 +1,8 @@
 //! Timeouts, the executor, metadata and outputs.
 
-use super::Topic;
+use super::{Scope, Topic};
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::schema::field::{
     config_proto, config_proto_experimental as experimental, run_options, session_metadata,
 };
@@ -11,7 +11,7 @@ pub const SINGLE_THREADED: &str = "SINGLE_THREADED_EXECUTOR";
 
 pub const TOPIC: Topic = Topic {
     title: "Steps and executors",
-    concerns: |_| true,
+    scope: Scope::Always,
     rules: &[
         NEGATIVE_TIMEOUT,
         TIMEOUT_NOT_ENFORCED,
@@ -31,7 +31,7 @@ const NEGATIVE_TIMEOUT: Rule = Rule {
           `operation_timeout_in_ms` still applies.",
     bad: "operation_timeout_in_ms = 20ms\nrun.timeout_in_ms = -1",
     good: "operation_timeout_in_ms = 20ms\nrun.timeout_in_ms = 24h",
-    run: negative_timeout,
+    run: Run::Profile(negative_timeout),
 };
 
 fn negative_timeout(subject: &Subject<'_>, findings: &mut Findings) {
@@ -52,7 +52,7 @@ const TIMEOUT_NOT_ENFORCED: Rule = Rule {
           nothing stops them; only an op that waits, such as on a queue, still times out.",
     bad: "inter_op_parallelism_threads = -1\nrun.timeout_in_ms = 20ms",
     good: "inter_op_parallelism_threads = 1\nrun.timeout_in_ms = 20ms",
-    run: timeout_not_enforced,
+    run: Run::Profile(timeout_not_enforced),
 };
 
 fn timeout_not_enforced(subject: &Subject<'_>, findings: &mut Findings) {
@@ -81,7 +81,7 @@ const UNKNOWN_EXECUTOR: Rule = Rule {
           the session opens, and every step fails. Allow the rule for a build that registers its own.",
     bad: "devices = \"cpu\"\nexperimental.executor_type = \"single_threaded_executor\"",
     good: "devices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
-    run: unknown_executor,
+    run: Run::Profile(unknown_executor),
 };
 
 fn unknown_executor(subject: &Subject<'_>, findings: &mut Findings) {
@@ -111,7 +111,7 @@ const SINGLE_THREADED_DEADLOCK: Rule = Rule {
           inter-op thread so does any graph that spans two devices.",
     bad: "device_count.CPU = 2\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
     good: "devices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
-    run: single_threaded_deadlock,
+    run: Run::Profile(single_threaded_deadlock),
 };
 
 fn single_threaded_deadlock(subject: &Subject<'_>, findings: &mut Findings) {
@@ -139,7 +139,7 @@ const NO_TFRT: Rule = Rule {
           a build that has TFRT linked in.",
     bad: "experimental.use_tfrt = true",
     good: "experimental.use_tfrt = false",
-    run: no_tfrt,
+    run: Run::Profile(no_tfrt),
 };
 
 fn no_tfrt(subject: &Subject<'_>, findings: &mut Findings) {
@@ -162,7 +162,7 @@ const NEGATIVE_VERSION: Rule = Rule {
     why: "A local session refuses a negative version.",
     bad: "experimental.session_metadata = { name = \"ranker\", version = -1 }",
     good: "experimental.session_metadata = { name = \"ranker\", version = 0 }",
-    run: negative_version,
+    run: Run::Profile(negative_version),
 };
 
 fn negative_version(subject: &Subject<'_>, findings: &mut Findings) {
@@ -183,7 +183,7 @@ const PARTITION_GRAPHS_DISABLED: Rule = Rule {
           does so after it has run, so its side effects stay.",
     bad: "experimental.disable_output_partition_graphs = true\nrun.output_partition_graphs = true",
     good: "run.output_partition_graphs = true",
-    run: partition_graphs_disabled,
+    run: Run::Profile(partition_graphs_disabled),
 };
 
 fn partition_graphs_disabled(subject: &Subject<'_>, findings: &mut Findings) {

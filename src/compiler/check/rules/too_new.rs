@@ -1,6 +1,6 @@
 use crate::base::diagnostic::Severity;
 use crate::base::source::Span;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::message::{Content, Key, Node};
 use crate::tensorflow::schema::Release;
 
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
           The file's `tensorflow` key names the release that will read the output.",
     bad: "# With `tensorflow = \"2.4\"` at the top of the file:\ngraph_options.optimizer_options.cpu_global_jit = true",
     good: "# With `tensorflow = \"2.7\"` at the top of the file:\ngraph_options.optimizer_options.cpu_global_jit = true",
-    run,
+    run: Run::Profile(run),
 };
 
 fn run(subject: &Subject<'_>, findings: &mut Findings) {

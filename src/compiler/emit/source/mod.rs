@@ -6,7 +6,7 @@
 mod names;
 
 use heck::ToUpperCamelCase;
-pub use names::package;
+pub use names::{go_name, package};
 
 use super::{cannot_hold, notice};
 use crate::base::diagnostic::Diagnostic;
@@ -135,7 +135,7 @@ impl Language {
                  #[allow(dead_code)]\npub const {upper}_LEN: usize = {length};\n"
             ),
             Self::Go => {
-                let name = stem.to_upper_camel_case() + &title;
+                let name = go_name(stem, message);
                 format!("var {name} = []byte{{{items}}}\n\nconst {name}Len = {length}\n")
             }
             Self::Java => format!(

@@ -1,17 +1,22 @@
 //! Profile and package names, as the languages will accept them.
 
-use heck::ToSnakeCase;
+use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use super::Language;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::spelling;
 use crate::compiler::emit::cannot_hold;
+use crate::tensorflow::message::Message;
 
 /// A profile's name in snake case, starting with a letter. It is only ever part of a longer name,
 /// so it may be a keyword.
 pub fn identifier(profile: &str) -> String {
     let words = profile.to_snake_case();
     if words.starts_with(|first: char| first.is_alphabetic()) { words } else { format!("p{words}") }
+}
+
+pub fn go_name(profile: &str, message: Message) -> String {
+    identifier(profile).to_upper_camel_case() + &message.name().to_upper_camel_case()
 }
 
 /// Reads the argument of `--package`.

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::device_name::{DeviceName, identifier};
 use crate::tensorflow::message::Key;
 use crate::tensorflow::schema::field::job_def::{NAME, TASKS};
@@ -37,7 +37,7 @@ pub const INVALID_JOB: Rule = Rule {
           other job has it. Otherwise the session fails, often with a message about ports or devices.",
     bad: "consumer = \"remote\"\ncluster_def.job = [{ name = \"my-job\", tasks.0 = \"localhost:2222\" }]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"my_job\", tasks.0 = \"localhost:2222\" }]",
-    run: invalid_job,
+    run: Run::Profile(invalid_job),
 };
 
 fn invalid_job(subject: &Subject<'_>, findings: &mut Findings) {
@@ -70,7 +70,7 @@ pub const INVALID_TASK: Rule = Rule {
           TensorFlow's check, so it is a warning.",
     bad: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"grpc://localhost:2222\" }]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
-    run: invalid_task,
+    run: Run::Profile(invalid_task),
 };
 
 fn invalid_task(subject: &Subject<'_>, findings: &mut Findings) {
@@ -119,7 +119,7 @@ pub const NO_PLACE_FOR_TARGET: Rule = Rule {
           Another repeated address is a warning, since the target is not in the config.",
     bad: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks = { 0 = \"localhost:2222\", 1 = \"localhost:2222\" } }]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks = { 0 = \"localhost:2222\", 1 = \"localhost:2223\" } }]",
-    run: no_place_for_target,
+    run: Run::Profile(no_place_for_target),
 };
 
 fn no_place_for_target(subject: &Subject<'_>, findings: &mut Findings) {
@@ -159,7 +159,7 @@ pub const FILTERS_EXCLUDE_MASTER: Rule = Rule {
           session's target, it is a warning.",
     bad: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]\ndevice_filters = [\"/device:GPU:*\"]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]\ndevice_filters = [\"/device:GPU:*\", \"/job:worker/task:0/device:CPU:0\"]",
-    run: filters_exclude_master,
+    run: Run::Profile(filters_exclude_master),
 };
 
 fn filters_exclude_master(subject: &Subject<'_>, findings: &mut Findings) {

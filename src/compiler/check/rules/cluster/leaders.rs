@@ -2,7 +2,7 @@
 
 use super::jobs::tasks;
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::language::program::Consumer;
 use crate::tensorflow::device_name::DeviceName;
 use crate::tensorflow::schema::field::config_proto_experimental::{
@@ -23,7 +23,7 @@ pub const INVALID_GROUP_LEADER: Rule = Rule {
           collective across tasks hangs or aborts. In a client's config it is a warning.",
     bad: "consumer = \"server\"\nexperimental.collective_group_leader = \"/job:worker/task:0\"",
     good: "consumer = \"server\"\nexperimental.collective_group_leader = \"/job:worker/replica:0/task:0\"",
-    run: invalid_group_leader,
+    run: Run::Profile(invalid_group_leader),
 };
 
 fn invalid_group_leader(subject: &Subject<'_>, findings: &mut Findings) {
@@ -55,7 +55,7 @@ pub const INVALID_COORDINATION: Rule = Rule {
           aborts the process, and so does a `service_leader` that is no task of the cluster.",
     bad: "consumer = \"eager\"\nexperimental.coordination_config = { service_type = \"standalone\", force_disable = true }",
     good: "consumer = \"eager\"\nexperimental.coordination_config = { force_disable = true }",
-    run: invalid_coordination,
+    run: Run::Profile(invalid_coordination),
 };
 
 fn invalid_coordination(subject: &Subject<'_>, findings: &mut Findings) {

@@ -4,11 +4,11 @@ mod jobs;
 mod leaders;
 mod server;
 
-use super::Topic;
+use super::{Scope, Topic};
 
 pub const TOPIC: Topic = Topic {
     title: "Clusters",
-    concerns: |subject| !subject.is_local(),
+    scope: Scope::When(|subject| !subject.is_local()),
     rules: &[
         server::POOLS_IN_CLUSTER,
         jobs::INVALID_JOB,

@@ -1,7 +1,7 @@
 //! Settings that a master refuses or overrides.
 
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::language::program::Consumer;
 use crate::tensorflow::schema::field::config_proto_experimental::SHARE_SESSION_STATE_IN_CLUSTERSPEC_PROPAGATION;
 use crate::tensorflow::schema::field::{config_proto, rpc_options};
@@ -14,7 +14,7 @@ pub const POOLS_IN_CLUSTER: Rule = Rule {
           from the client's config or the server's.",
     bad: "consumer = \"server\"\nuse_per_session_threads = true",
     good: "consumer = \"server\"\ninter_op_parallelism_threads = 4",
-    run: pools_in_cluster,
+    run: Run::Profile(pools_in_cluster),
 };
 
 fn pools_in_cluster(subject: &Subject<'_>, findings: &mut Findings) {
@@ -44,7 +44,7 @@ pub const ISOLATION_OVERRIDDEN: Rule = Rule {
           Without it, a session that brings a `cluster_def` is always isolated.",
     bad: "consumer = \"remote\"\nisolate_session_state = true\nexperimental.share_session_state_in_clusterspec_propagation = true",
     good: "consumer = \"remote\"\nisolate_session_state = true",
-    run: isolation_overridden,
+    run: Run::Profile(isolation_overridden),
 };
 
 fn isolation_overridden(subject: &Subject<'_>, findings: &mut Findings) {
@@ -83,7 +83,7 @@ pub const UNKNOWN_COMPRESSION: Rule = Rule {
           uncompressed.",
     bad: "consumer = \"remote\"\nrpc_options.compression_algorithm = \"zstd\"",
     good: "consumer = \"remote\"\nrpc_options.compression_algorithm = \"gzip\"",
-    run: unknown_compression,
+    run: Run::Profile(unknown_compression),
 };
 
 fn unknown_compression(subject: &Subject<'_>, findings: &mut Findings) {

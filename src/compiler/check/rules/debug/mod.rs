@@ -6,14 +6,14 @@ mod watches;
 
 use rustc_hash::FxHashMap;
 
-use super::Topic;
+use super::{Scope, Topic};
 use crate::compiler::check::subject::RUN;
 use crate::compiler::check::{Subject, View};
 use crate::tensorflow::schema::field::{debug_options, debug_tensor_watch as watch, run_options};
 
 pub const TOPIC: Topic = Topic {
     title: "Debug watches",
-    concerns: |subject| subject.has_any(&[&[RUN, run_options::DEBUG_OPTIONS]]),
+    scope: Scope::Fields(&[&[RUN, run_options::DEBUG_OPTIONS]]),
     rules: &[
         watches::INVALID_WATCH_SLOT,
         watches::WATCH_IGNORED,

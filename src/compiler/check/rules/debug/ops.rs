@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Watch;
 use crate::base::diagnostic::{Severity, words};
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 
 #[derive(Clone, Copy)]
 enum Takes {
@@ -114,7 +114,7 @@ pub const MALFORMED_DEBUG_OP: Rule = Rule {
           boolean. `tolerate_debug_op_creation_failures` does not cover these.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(mute_if_healthy)\"]\ndebug_urls = [\"file://dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(mute_if_healthy=true)\"]\ndebug_urls = [\"file://dump\"]",
-    run: malformed_debug_op,
+    run: Run::Profile(malformed_debug_op),
 };
 
 fn malformed_debug_op(subject: &Subject<'_>, findings: &mut Findings) {
@@ -135,7 +135,7 @@ pub const INVALID_DEBUG_ATTRIBUTE: Rule = Rule {
           `tolerate_debug_op_creation_failures` the step goes on, so it is a warning.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(lower_bound=0,upper_bound=1)\"]\ndebug_urls = [\"file://dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(lower_bound=0;upper_bound=1)\"]\ndebug_urls = [\"file://dump\"]",
-    run: invalid_debug_attribute,
+    run: Run::Profile(invalid_debug_attribute),
 };
 
 fn invalid_debug_attribute(subject: &Subject<'_>, findings: &mut Findings) {
@@ -174,7 +174,7 @@ pub const UNKNOWN_DEBUG_OP: Rule = Rule {
           nothing. Allow the rule for an op of your own.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNaNCount\"]\ndebug_urls = [\"file://dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNanCount\"]\ndebug_urls = [\"file://dump\"]",
-    run: unknown_debug_op,
+    run: Run::Profile(unknown_debug_op),
 };
 
 fn unknown_debug_op(subject: &Subject<'_>, findings: &mut Findings) {

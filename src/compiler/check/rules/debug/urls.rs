@@ -2,7 +2,7 @@
 
 use super::Watch;
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 
 fn has_scheme(url: &str, scheme: &str) -> bool {
     url.split_once("://").is_some_and(|(written, _)| written.eq_ignore_ascii_case(scheme))
@@ -15,7 +15,7 @@ pub const INVALID_DEBUG_URL: Rule = Rule {
     why: "A URL starts with `file://`, `grpc://` or `memcbk://`, and holds no `;`. Any other fails every step.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
-    run: invalid_debug_url,
+    run: Run::Profile(invalid_debug_url),
 };
 
 fn invalid_debug_url(subject: &Subject<'_>, findings: &mut Findings) {
@@ -43,7 +43,7 @@ pub const DEBUG_URL_NEEDS_LISTENER: Rule = Rule {
           process unless C++ code has registered the callback. Allow the rule where one is always there.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"memcbk://dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
-    run: debug_url_needs_listener,
+    run: Run::Profile(debug_url_needs_listener),
 };
 
 fn debug_url_needs_listener(subject: &Subject<'_>, findings: &mut Findings) {

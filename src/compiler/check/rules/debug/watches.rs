@@ -2,7 +2,7 @@
 
 use super::{Idle, Watch};
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 
 pub const INVALID_WATCH_SLOT: Rule = Rule {
     name: "invalid-watch-slot",
@@ -12,7 +12,7 @@ pub const INVALID_WATCH_SLOT: Rule = Rule {
           step fails.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\noutput_slot = -1\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\noutput_slot = 0\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
-    run: invalid_watch_slot,
+    run: Run::Profile(invalid_watch_slot),
 };
 
 fn invalid_watch_slot(subject: &Subject<'_>, findings: &mut Findings) {
@@ -41,7 +41,7 @@ pub const WATCH_IGNORED: Rule = Rule {
           names a node.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits:0\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
-    run: watch_ignored,
+    run: Run::Profile(watch_ignored),
 };
 
 fn watch_ignored(subject: &Subject<'_>, findings: &mut Findings) {

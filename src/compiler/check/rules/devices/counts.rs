@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::{Severity, words};
 use crate::base::spelling::quoted;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::device_name::DeviceName;
 use crate::tensorflow::message::Key;
 use crate::tensorflow::schema::field::{config_proto, config_proto_experimental};
@@ -19,7 +19,7 @@ pub const NO_CPU_DEVICE: Rule = Rule {
     why: "TensorFlow cannot start without a CPU device, even where every op runs on a GPU.",
     bad: "device_count.CPU = 0",
     good: "device_count.CPU = 1",
-    run: no_cpu_device,
+    run: Run::Profile(no_cpu_device),
 };
 
 fn no_cpu_device(subject: &Subject<'_>, findings: &mut Findings) {
@@ -39,7 +39,7 @@ pub const TOO_MANY_CPU_DEVICES: Rule = Rule {
           devices, at a few KiB each, and aborts when memory runs out.",
     bad: "device_count.CPU = 2_000_000_000",
     good: "device_count.CPU = 1",
-    run: too_many_cpu_devices,
+    run: Run::Profile(too_many_cpu_devices),
 };
 
 fn too_many_cpu_devices(subject: &Subject<'_>, findings: &mut Findings) {
@@ -62,7 +62,7 @@ pub const CPU_DEVICES_ARE_NOT_CORES: Rule = Rule {
           written 2, any count beside `use_numa_affinity`, and any under `check --model`.",
     bad: "device_count.CPU = 8",
     good: "intra_op_parallelism_threads = 8",
-    run: cpu_devices_are_not_cores,
+    run: Run::Profile(cpu_devices_are_not_cores),
 };
 
 fn cpu_devices_are_not_cores(subject: &Subject<'_>, findings: &mut Findings) {
@@ -89,7 +89,7 @@ pub const NEGATIVE_GPU_COUNT: Rule = Rule {
           opposite: TensorFlow uses them all.",
     bad: "device_count.GPU = -1",
     good: "devices = \"cpu\"",
-    run: negative_gpu_count,
+    run: Run::Profile(negative_gpu_count),
 };
 
 fn negative_gpu_count(subject: &Subject<'_>, findings: &mut Findings) {
@@ -109,7 +109,7 @@ pub const UNKNOWN_DEVICE_TYPE: Rule = Rule {
           for one matches nothing. Allow the rule for a type that a plugin provides.",
     bad: "device_count.cpu = 2",
     good: "device_count.CPU = 2",
-    run: unknown_device_type,
+    run: Run::Profile(unknown_device_type),
 };
 
 fn unknown_device_type(subject: &Subject<'_>, findings: &mut Findings) {

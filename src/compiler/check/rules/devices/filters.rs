@@ -1,7 +1,7 @@
 //! `device_filters`. A remote session picks tasks with them; everything else reads only their types.
 
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject, consumer};
+use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
 use crate::language::program::Consumer;
 use crate::tensorflow::device_name::DeviceName;
 use crate::tensorflow::schema::field::config_proto::DEVICE_FILTERS;
@@ -15,7 +15,7 @@ pub const INVALID_DEVICE_FILTER: Rule = Rule {
           In a remote session it aborts the master, and so does the short form `GPU:0`.",
     bad: "device_filters = [\"device:GPU:*\"]",
     good: "device_filters = [\"/device:GPU:*\"]",
-    run: invalid_device_filter,
+    run: Run::Profile(invalid_device_filter),
 };
 
 fn invalid_device_filter(subject: &Subject<'_>, findings: &mut Findings) {
@@ -50,7 +50,7 @@ pub const FILTER_HIDES_GPUS: Rule = Rule {
           named. So `/cpu:0` in a list of filters silently takes the GPUs away.",
     bad: "device_filters = [\"/cpu:0\"]",
     good: "device_filters = [\"/cpu:0\", \"/device:GPU:*\"]",
-    run: filter_hides_gpus,
+    run: Run::Profile(filter_hides_gpus),
 };
 
 fn filter_hides_gpus(subject: &Subject<'_>, findings: &mut Findings) {
@@ -75,7 +75,7 @@ pub const FILTER_IGNORED: Rule = Rule {
           alone, so no task and no single device is ever left out.",
     bad: "device_count.CPU = 2\ndevice_filters = [\"/device:CPU:0\", \"/device:GPU:*\"]",
     good: "device_count.CPU = 1",
-    run: filter_ignored,
+    run: Run::Profile(filter_ignored),
 };
 
 fn filter_ignored(subject: &Subject<'_>, findings: &mut Findings) {

@@ -3,15 +3,13 @@
 mod counts;
 mod filters;
 
-use super::Topic;
+use super::{Scope, Topic};
 use crate::compiler::check::{Subject, View};
 use crate::tensorflow::schema::field::config_proto;
 
 pub const TOPIC: Topic = Topic {
     title: "Devices",
-    concerns: |subject| {
-        subject.has_any(&[&[config_proto::DEVICE_COUNT], &[config_proto::DEVICE_FILTERS]])
-    },
+    scope: Scope::Fields(&[&[config_proto::DEVICE_COUNT], &[config_proto::DEVICE_FILTERS]]),
     rules: &[
         counts::NO_CPU_DEVICE,
         counts::TOO_MANY_CPU_DEVICES,

@@ -6,7 +6,7 @@ use super::Options;
 use crate::base::diagnostic::{Severity, words};
 use crate::base::spelling::quoted;
 use crate::compiler::check::gpus::{SKIPPED, ordinals};
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::device_name::DeviceName;
 
 pub const INVALID_GPU_LIST: Rule = Rule {
@@ -18,7 +18,7 @@ pub const INVALID_GPU_LIST: Rule = Rule {
           2.22 but is reported to fail in older releases, which is a warning.",
     bad: "gpu_options.visible_device_list = \"0,0\"",
     good: "gpu_options.visible_device_list = \"0,1\"",
-    run: invalid_gpu_list,
+    run: Run::Profile(invalid_gpu_list),
 };
 
 fn invalid_gpu_list(subject: &Subject<'_>, findings: &mut Findings) {
@@ -72,7 +72,7 @@ pub const NO_SUCH_GPU: Rule = Rule {
           nvidia-smi's numbers. One past the last fails the session.",
     bad: "gpu_options.visible_device_list = \"3\"",
     good: "devices = gpus.sort(-free).take(1)",
-    run: no_such_gpu,
+    run: Run::Profile(no_such_gpu),
 };
 
 fn no_such_gpu(subject: &Subject<'_>, findings: &mut Findings) {
@@ -103,7 +103,7 @@ pub const GPU_SETTING_UNUSED: Rule = Rule {
           the CPU. `device_count.GPU` and `device_filters` also cut the list short without a word.",
     bad: "device_count.GPU = 1\ngpu_options.visible_device_list = \"0,1\"",
     good: "gpu_options.visible_device_list = \"0,1\"",
-    run: gpu_setting_unused,
+    run: Run::Profile(gpu_setting_unused),
 };
 
 fn gpu_setting_unused(subject: &Subject<'_>, findings: &mut Findings) {

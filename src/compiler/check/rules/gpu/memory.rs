@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::machine::{Attribute, Gpu};
 use crate::tensorflow::schema::field::gpu_options::ALLOW_GROWTH;
 use crate::tensorflow::schema::field::gpu_options_experimental_virtual_devices::MEMORY_LIMIT_MB;
@@ -22,7 +22,7 @@ pub const INVALID_MEMORY_FRACTION: Rule = Rule {
           accepted only beside `use_unified_memory`: more often a percentage was meant.",
     bad: "gpu_options.per_process_gpu_memory_fraction = 40",
     good: "devices = 1\ngpu_options.per_process_gpu_memory_fraction = 40%",
-    run: invalid_memory_fraction,
+    run: Run::Profile(invalid_memory_fraction),
 };
 
 fn invalid_memory_fraction(subject: &Subject<'_>, findings: &mut Findings) {
@@ -58,7 +58,7 @@ pub const INVALID_MEMORY_LIMIT: Rule = Rule {
           a negative limit, TensorFlow takes most of the GPU.",
     bad: "devices = 1\ngpu_options.experimental.virtual_devices = [{ memory_limit_mb = [0.5] }]",
     good: "devices = 1\ngpu_memory = 50%",
-    run: invalid_memory_limit,
+    run: Run::Profile(invalid_memory_limit),
 };
 
 fn invalid_memory_limit(subject: &Subject<'_>, findings: &mut Findings) {
@@ -89,7 +89,7 @@ pub const LIMIT_ABOVE_GPU_MEMORY: Rule = Rule {
           most of the GPU. Only `use_unified_memory` lets them go beyond its memory.",
     bad: "devices = 2\ngpu_options.experimental.virtual_devices = [{ memory_limit_mb = [8GiB, 8GiB] }]",
     good: "devices = 2\ngpu_memory = [45%, 45%]",
-    run: limit_above_gpu_memory,
+    run: Run::Profile(limit_above_gpu_memory),
 };
 
 fn limit_above_gpu_memory(subject: &Subject<'_>, findings: &mut Findings) {
@@ -114,7 +114,7 @@ pub const LIMIT_ABOVE_FREE_MEMORY: Rule = Rule {
           fraction of 1 fits on no GPU, except as the ceiling of `allow_growth`.",
     bad: "devices = 0\ngpu_memory = 8GiB",
     good: "devices = gpus.where(free >= 9GiB).take(1)\ngpu_memory = 8GiB",
-    run: limit_above_free_memory,
+    run: Run::Profile(limit_above_free_memory),
 };
 
 fn limit_above_free_memory(subject: &Subject<'_>, findings: &mut Findings) {

@@ -8,16 +8,17 @@ mod memory;
 mod options;
 mod virtual_devices;
 
-use super::Topic;
+use super::{Scope, Topic};
 use crate::compiler::check::{Subject, View};
 use crate::tensorflow::schema::Field;
 use crate::tensorflow::schema::field::{config_proto, gpu_options, gpu_options_experimental};
 
 pub const TOPIC: Topic = Topic {
     title: "GPUs",
-    concerns: |subject| {
-        subject.has_any(&[&[config_proto::GPU_OPTIONS], &[config_proto::PLUGGABLE_DEVICE_OPTIONS]])
-    },
+    scope: Scope::Fields(&[
+        &[config_proto::GPU_OPTIONS],
+        &[config_proto::PLUGGABLE_DEVICE_OPTIONS],
+    ]),
     rules: &[
         list::INVALID_GPU_LIST,
         list::NO_SUCH_GPU,

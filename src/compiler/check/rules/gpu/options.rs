@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::machine::{Attribute, Gpu};
 use crate::tensorflow::schema::field::gpu_options::ALLOCATOR_TYPE;
 use crate::tensorflow::schema::field::gpu_options_experimental::NUM_DEV_TO_DEV_COPY_STREAMS;
@@ -16,7 +16,7 @@ pub const RESERVE_OVERRIDES_FRACTION: Rule = Rule {
           the fraction says.",
     bad: "gpu_options.per_process_gpu_memory_fraction = 25%\ngpu_options.experimental.gpu_system_memory_size_in_mb = 1GiB",
     good: "gpu_options.experimental.gpu_system_memory_size_in_mb = 1GiB",
-    run: reserve_overrides_fraction,
+    run: Run::Profile(reserve_overrides_fraction),
 };
 
 fn reserve_overrides_fraction(subject: &Subject<'_>, findings: &mut Findings) {
@@ -42,7 +42,7 @@ pub const RESERVE_IGNORED: Rule = Rule {
           nearly all of it. It also passes over one where every GPU has limits of its own.",
     bad: "gpu_options.experimental.gpu_system_memory_size_in_mb = 4GiB",
     good: "devices = gpus.where(free > 8GiB)\ngpu_options.experimental.gpu_system_memory_size_in_mb = 4GiB",
-    run: reserve_ignored,
+    run: Run::Profile(reserve_ignored),
 };
 
 fn reserve_ignored(subject: &Subject<'_>, findings: &mut Findings) {
@@ -79,7 +79,7 @@ pub const NO_UNIFIED_MEMORY: Rule = Rule {
     why: "Unified memory needs compute capability 6.0. On an older GPU the session fails.",
     bad: "# With a GPU of compute capability 5.2:\ngpu_options.experimental.use_unified_memory = true",
     good: "# With a GPU of compute capability 5.2:\ngpu_options.experimental.use_unified_memory = gpus.all(compute >= 6.0)",
-    run: no_unified_memory,
+    run: Run::Profile(no_unified_memory),
 };
 
 fn no_unified_memory(subject: &Subject<'_>, findings: &mut Findings) {
@@ -105,7 +105,7 @@ pub const UNKNOWN_ALLOCATOR: Rule = Rule {
           other text fails the session wherever there is a GPU.",
     bad: "gpu_options.allocator_type = \"cuda_malloc_async\"",
     good: "gpu_options.experimental.use_cuda_malloc_async = true",
-    run: unknown_allocator,
+    run: Run::Profile(unknown_allocator),
 };
 
 fn unknown_allocator(subject: &Subject<'_>, findings: &mut Findings) {
@@ -125,7 +125,7 @@ pub const COPY_STREAMS_OUT_OF_RANGE: Rule = Rule {
     why: "TensorFlow logs a number outside that range, and uses one stream.",
     bad: "gpu_options.experimental.num_dev_to_dev_copy_streams = 8",
     good: "gpu_options.experimental.num_dev_to_dev_copy_streams = 4",
-    run: copy_streams_out_of_range,
+    run: Run::Profile(copy_streams_out_of_range),
 };
 
 fn copy_streams_out_of_range(subject: &Subject<'_>, findings: &mut Findings) {

@@ -3,7 +3,7 @@
 use super::Options;
 use crate::base::diagnostic::{Severity, words};
 use crate::compiler::check::gpus::ordinals;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::schema::field::gpu_options_experimental::NUM_VIRTUAL_DEVICES_PER_GPU;
 use crate::tensorflow::schema::field::gpu_options_experimental_virtual_devices::{
     DEVICE_ORDINAL, MEMORY_LIMIT_MB, PRIORITY,
@@ -16,7 +16,7 @@ pub const FRACTION_WITH_VIRTUAL_DEVICES: Rule = Rule {
     why: "TensorFlow refuses a memory fraction beside `virtual_devices`, which `gpu_memory` writes too.",
     bad: "devices = 1\ngpu_memory = 8GiB\ngpu_options.per_process_gpu_memory_fraction = 50%",
     good: "devices = 1\ngpu_memory = min(8GiB, memory / 2)",
-    run: fraction_with_virtual_devices,
+    run: Run::Profile(fraction_with_virtual_devices),
 };
 
 fn fraction_with_virtual_devices(subject: &Subject<'_>, findings: &mut Findings) {
@@ -42,7 +42,7 @@ pub const VIRTUAL_DEVICE_COUNT: Rule = Rule {
           With more or fewer entries than GPUs, or more than `device_count.GPU`, the session fails.",
     bad: "devices = 1\ngpu_options.experimental.virtual_devices = [\n  { memory_limit_mb = [4GiB] },\n  { memory_limit_mb = [4GiB] },\n]",
     good: "devices = 1\ngpu_memory = [4GiB, 4GiB]",
-    run: virtual_device_count,
+    run: Run::Profile(virtual_device_count),
 };
 
 fn virtual_device_count(subject: &Subject<'_>, findings: &mut Findings) {
@@ -85,7 +85,7 @@ pub const VIRTUAL_DEVICE_LENGTHS: Rule = Rule {
           in none. Otherwise the session fails.",
     bad: "devices = 1\ngpu_options.experimental.virtual_devices = [{ memory_limit_mb = [4GiB, 4GiB], priority = [-1] }]",
     good: "devices = 1\ngpu_options.experimental.virtual_devices = [{ memory_limit_mb = [4GiB, 4GiB], priority = [-1, 0] }]",
-    run: virtual_device_lengths,
+    run: Run::Profile(virtual_device_lengths),
 };
 
 fn virtual_device_lengths(subject: &Subject<'_>, findings: &mut Findings) {
@@ -132,7 +132,7 @@ pub const PRIORITY_OUT_OF_RANGE: Rule = Rule {
           is a warning.",
     bad: "devices = 1\ngpu_options.experimental.virtual_devices = [{ memory_limit_mb = [4GiB], priority = [1] }]",
     good: "devices = 1\ngpu_options.experimental.virtual_devices = [{ memory_limit_mb = [4GiB], priority = [-1] }]",
-    run: priority_out_of_range,
+    run: Run::Profile(priority_out_of_range),
 };
 
 fn priority_out_of_range(subject: &Subject<'_>, findings: &mut Findings) {
@@ -160,7 +160,7 @@ pub const GPU_SPLIT_IGNORED: Rule = Rule {
     why: "TensorFlow ignores the number where it is negative, and beside `virtual_devices` or `gpu_memory`.",
     bad: "devices = 1\ngpu_memory = 8GiB\ngpu_options.experimental.num_virtual_devices_per_gpu = 2",
     good: "devices = 1\ngpu_memory = [4GiB, 4GiB]",
-    run: gpu_split_ignored,
+    run: Run::Profile(gpu_split_ignored),
 };
 
 fn gpu_split_ignored(subject: &Subject<'_>, findings: &mut Findings) {

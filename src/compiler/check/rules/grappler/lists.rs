@@ -3,7 +3,7 @@
 use super::Grappler;
 use super::passes::{PASSES, Switch};
 use crate::base::diagnostic::{Severity, words};
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::schema::field::rewriter_config::MEMORY_OPTIMIZER_TARGET_NODE_NAME_SCOPE;
 
 /// The best known of the passes that tf.data registers in every build.
@@ -26,7 +26,7 @@ pub const UNKNOWN_PASS: Rule = Rule {
           that your build registers.",
     bad: "graph_options.rewrite_options.optimizers = [\"pruning\"]\ngraph_options.rewrite_options.custom_optimizers = [{ name = \"arithmetic_optimization\" }]",
     good: "graph_options.rewrite_options.optimizers = [\"pruning\", \"arithmetic\"]",
-    run: unknown_pass,
+    run: Run::Profile(unknown_pass),
 };
 
 fn unknown_pass(subject: &Subject<'_>, findings: &mut Findings) {
@@ -71,7 +71,7 @@ pub const LIST_OVERRIDES_TOGGLE: Rule = Rule {
           runs even if its toggle is `ON`. A listed `memory` pass is always `MANUAL`, with the default scope.",
     bad: "graph_options.rewrite_options.optimizers = [\"constfold\"]\ngraph_options.rewrite_options.debug_stripper = ON",
     good: "graph_options.rewrite_options.optimizers = [\"constfold\", \"debug_stripper\"]",
-    run: list_overrides_toggle,
+    run: Run::Profile(list_overrides_toggle),
 };
 
 fn list_overrides_toggle(subject: &Subject<'_>, findings: &mut Findings) {

@@ -7,13 +7,13 @@ mod toggles;
 
 pub(super) use passes::Grappler;
 
-use super::Topic;
+use super::{Scope, Topic};
 use crate::tensorflow::schema::field::config_proto::GRAPH_OPTIONS;
 use crate::tensorflow::schema::field::graph_options::REWRITE_OPTIONS;
 
 pub const TOPIC: Topic = Topic {
     title: "Grappler",
-    concerns: |subject| subject.has_any(&[&[GRAPH_OPTIONS, REWRITE_OPTIONS]]),
+    scope: Scope::Fields(&[&[GRAPH_OPTIONS, REWRITE_OPTIONS]]),
     rules: &[
         settings::GRAPPLER_DISABLED,
         lists::UNKNOWN_PASS,

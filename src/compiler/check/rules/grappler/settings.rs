@@ -2,7 +2,7 @@
 
 use super::Grappler;
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::schema::field::auto_parallel_options::{ENABLE, NUM_REPLICAS};
 use crate::tensorflow::schema::field::rewriter_config::{
     AUTO_PARALLEL, FAIL_ON_OPTIMIZER_ERRORS, META_OPTIMIZER_TIMEOUT_MS,
@@ -17,7 +17,7 @@ pub const GRAPPLER_DISABLED: Rule = Rule {
           that only turn something off.",
     bad: "graph_options.rewrite_options.disable_meta_optimizer = true\ngraph_options.rewrite_options.debug_stripper = ON",
     good: "graph_options.rewrite_options.optimizers = [\"debug_stripper\"]",
-    run: grappler_disabled,
+    run: Run::Profile(grappler_disabled),
 };
 
 fn grappler_disabled(subject: &Subject<'_>, findings: &mut Findings) {
@@ -50,7 +50,7 @@ pub const TOO_FEW_REPLICAS: Rule = Rule {
           session it takes the master down.",
     bad: "graph_options.rewrite_options.auto_parallel.enable = true",
     good: "graph_options.rewrite_options.auto_parallel = { enable = true, num_replicas = 2 }",
-    run: too_few_replicas,
+    run: Run::Profile(too_few_replicas),
 };
 
 fn too_few_replicas(subject: &Subject<'_>, findings: &mut Findings) {
@@ -85,7 +85,7 @@ pub const GRAPPLER_TIMEOUT_OVERFLOW: Rule = Rule {
           deadline in the past, and the graph then runs unoptimized.",
     bad: "graph_options.rewrite_options.meta_optimizer_timeout_ms = 9223372036854775807",
     good: "graph_options.rewrite_options.meta_optimizer_timeout_ms = unset",
-    run: grappler_timeout_overflow,
+    run: Run::Profile(grappler_timeout_overflow),
 };
 
 fn grappler_timeout_overflow(subject: &Subject<'_>, findings: &mut Findings) {
@@ -109,7 +109,7 @@ pub const OPTIMIZER_ERRORS_NEVER_FAIL: Rule = Rule {
           graph unoptimized. Without the setting it skips only the pass that failed.",
     bad: "graph_options.rewrite_options.fail_on_optimizer_errors = true",
     good: "graph_options.rewrite_options.fail_on_optimizer_errors = false",
-    run: optimizer_errors_never_fail,
+    run: Run::Profile(optimizer_errors_never_fail),
 };
 
 fn optimizer_errors_never_fail(subject: &Subject<'_>, findings: &mut Findings) {

@@ -3,7 +3,7 @@
 use super::Grappler;
 use super::passes::{Pass, Switch};
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::schema::field::rewriter_config::{
     ARITHMETIC_OPTIMIZATION, AUTO_MIXED_PRECISION_CPU, COMMON_SUBGRAPH_ELIMINATION,
 };
@@ -17,7 +17,7 @@ pub const TOGGLE_MEANS_OFF: Rule = Rule {
           `scoped_allocator_optimization` run only at `ON`, and not at `AGGRESSIVE`.",
     bad: "graph_options.rewrite_options.debug_stripper = AGGRESSIVE",
     good: "graph_options.rewrite_options.debug_stripper = ON",
-    run: toggle_means_off,
+    run: Run::Profile(toggle_means_off),
 };
 
 fn toggle_means_off(subject: &Subject<'_>, findings: &mut Findings) {
@@ -47,7 +47,7 @@ pub const SUBGRAPHS_NEED_ARITHMETIC: Rule = Rule {
     why: "Grappler runs `common_subgraph_elimination` only while `arithmetic_optimization` is not `OFF`.",
     bad: "graph_options.rewrite_options.arithmetic_optimization = OFF\ngraph_options.rewrite_options.common_subgraph_elimination = ON",
     good: "graph_options.rewrite_options.arithmetic_optimization = OFF\ngraph_options.rewrite_options.custom_optimizers = [{ name = \"common_subgraph_elimination\" }]",
-    run: subgraphs_need_arithmetic,
+    run: Run::Profile(subgraphs_need_arithmetic),
 };
 
 fn subgraphs_need_arithmetic(subject: &Subject<'_>, findings: &mut Findings) {
@@ -80,7 +80,7 @@ pub const MIXED_PRECISION_CRASH: Rule = Rule {
           too. Allow the rule for a graph that is known to pass.",
     bad: "graph_options.rewrite_options.auto_mixed_precision_cpu = ON\ngraph_options.rewrite_options.common_subgraph_elimination = OFF",
     good: "graph_options.rewrite_options.auto_mixed_precision_cpu = ON",
-    run: mixed_precision_crash,
+    run: Run::Profile(mixed_precision_crash),
 };
 
 fn mixed_precision_crash(subject: &Subject<'_>, findings: &mut Findings) {

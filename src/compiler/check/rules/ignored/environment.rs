@@ -1,7 +1,7 @@
 //! Environment variables that beat a field.
 
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::variables::{self, Variable};
 
 struct Override {
@@ -41,7 +41,7 @@ pub const OVERRIDDEN_BY_ENVIRONMENT: Rule = Rule {
           reads the profile's own `environment`; `tfsession doctor` looks at the shell's.",
     bad: "environment.TF_XLA_FLAGS = \"--tf_xla_auto_jit=-1\"\ngraph_options.optimizer_options.global_jit_level = ON_1",
     good: "graph_options.optimizer_options.global_jit_level = ON_1",
-    run: overridden_by_environment,
+    run: Run::Profile(overridden_by_environment),
 };
 
 fn overridden_by_environment(subject: &Subject<'_>, findings: &mut Findings) {

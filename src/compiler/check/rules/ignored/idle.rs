@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::Severity;
 use crate::compiler::check::subject::Path;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
 use crate::language::program::Consumer::{Eager, Remote, Server, Serving, Session};
 use crate::tensorflow::schema::field::config_proto::{EXPERIMENTAL, GRAPH_OPTIONS};
@@ -111,7 +111,9 @@ pub const NO_EFFECT: Rule = Rule {
           negative `build_cost_model` and `cpu_layout_conversion = NHWC_TO_NCHW`.",
     bad: "placement_period = 10",
     good: "placement_period = unset",
-    run: |subject, findings| report(UNUSED, "has no effect", "remove it", subject, findings),
+    run: Run::Profile(|subject, findings| {
+        report(UNUSED, "has no effect", "remove it", subject, findings)
+    }),
 };
 
 pub const DEPENDS_ON_CALLER: Rule = Rule {
@@ -123,10 +125,10 @@ pub const DEPENDS_ON_CALLER: Rule = Rule {
           `mlir_bridge_rollout`, and TF Serving may replace `session_metadata`.",
     bad: "experimental.finalize_resource_manager = true",
     good: "# For a C++ program that calls `Session::Finalize`:\nallow = [\"depends-on-caller\"]\nexperimental.finalize_resource_manager = true",
-    run: |subject, findings| {
+    run: Run::Profile(|subject, findings| {
         let help = "remove it, or allow this rule if your program does honour it";
         report(CONDITIONAL, "may have no effect", help, subject, findings);
-    },
+    }),
 };
 
 fn report(

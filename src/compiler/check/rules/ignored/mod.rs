@@ -4,14 +4,14 @@ mod environment;
 mod idle;
 mod prerequisites;
 
-use super::Topic;
+use super::{Scope, Topic};
 use crate::base::diagnostic::Severity;
 use crate::compiler::check::subject::RUN;
-use crate::compiler::check::{Findings, Rule, Subject, consumer};
+use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
 
 pub const TOPIC: Topic = Topic {
     title: "Settings with no effect",
-    concerns: |_| true,
+    scope: Scope::Always,
     rules: &[
         IGNORED_BY_CONSUMER,
         idle::NO_EFFECT,
@@ -31,7 +31,7 @@ const IGNORED_BY_CONSUMER: Rule = Rule {
           `run` settings. No other rule judges a field that the consumer ignores.",
     bad: "cluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
-    run: ignored_by_consumer,
+    run: Run::Profile(ignored_by_consumer),
 };
 
 fn ignored_by_consumer(subject: &Subject<'_>, findings: &mut Findings) {

@@ -3,7 +3,7 @@
 use crate::base::diagnostic::Severity;
 use crate::compiler::check::rules::grappler::Grappler;
 use crate::compiler::check::subject::{Path, RUN};
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::schema::field::config_proto::{EXPERIMENTAL, GRAPH_OPTIONS, RPC_OPTIONS};
 use crate::tensorflow::schema::field::graph_options::{OPTIMIZER_OPTIONS, REWRITE_OPTIONS};
 use crate::tensorflow::schema::field::{
@@ -119,7 +119,7 @@ pub const NEEDS_ANOTHER_SETTING: Rule = Rule {
           `compression_level`, `coordination_config` and the TFRT options. Alone they do nothing.",
     bad: "graph_options.build_cost_model_after = 1",
     good: "graph_options.build_cost_model = 1",
-    run: needs_another_setting,
+    run: Run::Profile(needs_another_setting),
 };
 
 fn needs_another_setting(subject: &Subject<'_>, findings: &mut Findings) {

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::{must_be_placed, placements, requests};
 use crate::base::diagnostic::{Diagnostic, Severity, words};
 use crate::base::source::Span;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
 use crate::tensorflow::device_name::DeviceName;
 use crate::tensorflow::saved_model::placement::Placement;
@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
           device_count.CPU = 1",
     good: "# With `check --model`, on a model that has a node on `/device:CPU:1`:\n\
            allow_soft_placement = true",
-    run,
+    run: Run::Profile(run),
 };
 
 fn run(subject: &Subject<'_>, findings: &mut Findings) {

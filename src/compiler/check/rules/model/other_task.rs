@@ -1,6 +1,6 @@
 use super::{must_be_placed, placements, requests};
 use crate::base::diagnostic::{Diagnostic, Severity};
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
 use crate::tensorflow::device_name::DeviceName;
 use crate::tensorflow::message::Key;
@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
           allow_soft_placement = true",
     good: "# With `check --model`, on a model that has a node on `/job:worker`:\n\
            consumer = \"remote\"",
-    run,
+    run: Run::Profile(run),
 };
 
 const LOCAL: DeviceName<'_> =

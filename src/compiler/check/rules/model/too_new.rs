@@ -1,5 +1,5 @@
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::saved_model::escaped;
 use crate::tensorflow::schema::Release;
 
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
           allow_soft_placement = true",
     good: "# With `check --model`, on a model from 2.15, and `tensorflow = \"2.15\"` at the top:\n\
            allow_soft_placement = true",
-    run,
+    run: Run::Profile(run),
 };
 
 fn run(subject: &Subject<'_>, findings: &mut Findings) {

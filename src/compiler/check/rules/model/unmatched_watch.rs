@@ -1,6 +1,6 @@
 use crate::base::diagnostic::Severity;
 use crate::base::spelling;
-use crate::compiler::check::{Findings, Rule, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::saved_model::graph::node_of;
 use crate::tensorflow::saved_model::inlined::InlinedNames;
 use crate::tensorflow::saved_model::quoted;
@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
     good: "# With `check --model`, on a model that has the node `answer`:\n\
            [[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"answer\"\n\
            debug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file:///tmp/dumps\"]",
-    run,
+    run: Run::Profile(run),
 };
 
 /// Each suggestion reads every name in the model.

@@ -1,7 +1,7 @@
 //! Thread counts that are out of range, anywhere or on this machine.
 
 use crate::base::diagnostic::{Severity, words};
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
 use crate::machine::{Fact, FactValue};
 
@@ -17,7 +17,7 @@ pub const NEGATIVE_THREADS: Rule = Rule {
           pool's `num_threads`, TensorFlow 2.22 reads it as 0, which is a warning.",
     bad: "intra_op_parallelism_threads = -1",
     good: "intra_op_parallelism_threads = cpu.count",
-    run: negative_threads,
+    run: Run::Profile(negative_threads),
 };
 
 fn negative_threads(subject: &Subject<'_>, findings: &mut Findings) {
@@ -46,7 +46,7 @@ pub const TOO_MANY_THREADS: Rule = Rule {
           16,383. Beyond that, creating the session hangs or kills the process.",
     bad: "inter_op_parallelism_threads = 2_000_000_000",
     good: "inter_op_parallelism_threads = 2",
-    run: too_many_threads,
+    run: Run::Profile(too_many_threads),
 };
 
 fn too_many_threads(subject: &Subject<'_>, findings: &mut Findings) {
@@ -67,7 +67,7 @@ pub const MORE_THREADS_THAN_CPUS: Rule = Rule {
           inter-op threads are accepted anywhere. Allow the rule for a graph whose ops mostly wait.",
     bad: "intra_op_parallelism_threads = 64",
     good: "intra_op_parallelism_threads = min(64, cpu.count)",
-    run: more_threads_than_cpus,
+    run: Run::Profile(more_threads_than_cpus),
 };
 
 fn more_threads_than_cpus(subject: &Subject<'_>, findings: &mut Findings) {

@@ -4,13 +4,13 @@ mod counts;
 mod pools;
 mod run_handler;
 
-use super::Topic;
+use super::{Scope, Topic};
 use crate::compiler::check::{Subject, View};
 use crate::tensorflow::schema::field::{config_proto, run_options, thread_pool_option_proto};
 
 pub const TOPIC: Topic = Topic {
     title: "Threads",
-    concerns: |_| true,
+    scope: Scope::Always,
     rules: &[
         run_handler::NEGATIVE_THREADS,
         counts::NEGATIVE_THREADS,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::diagnostic::{Severity, words};
-use crate::compiler::check::{Findings, Rule, Subject, consumer};
+use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
 use crate::tensorflow::schema::field::thread_pool_option_proto::{GLOBAL_NAME, NUM_THREADS};
 
 pub const INTER_OP_THREADS_IGNORED: Rule = Rule {
@@ -15,7 +15,7 @@ pub const INTER_OP_THREADS_IGNORED: Rule = Rule {
           only in a local session with no pools and no `use_per_session_threads`.",
     bad: "inter_op_parallelism_threads = 5\nsession_inter_op_thread_pool = [{ num_threads = 3 }]",
     good: "inter_op_parallelism_threads = 5\nsession_inter_op_thread_pool = [{ num_threads = 3 }, {}]",
-    run: inter_op_threads_ignored,
+    run: Run::Profile(inter_op_threads_ignored),
 };
 
 fn inter_op_threads_ignored(subject: &Subject<'_>, findings: &mut Findings) {
@@ -54,7 +54,7 @@ pub const PER_SESSION_THREADS_IGNORED: Rule = Rule {
           session's own, unless it has a `global_name`.",
     bad: "use_per_session_threads = true\nsession_inter_op_thread_pool = [{ num_threads = 3 }]",
     good: "session_inter_op_thread_pool = [{ num_threads = 3 }]",
-    run: per_session_threads_ignored,
+    run: Run::Profile(per_session_threads_ignored),
 };
 
 fn per_session_threads_ignored(subject: &Subject<'_>, findings: &mut Findings) {
@@ -80,7 +80,7 @@ pub const POOL_NAME_CLASH: Rule = Rule {
           steps on the calling thread. The same holds between the sessions of one process.",
     bad: "session_inter_op_thread_pool = [\n  { global_name = \"load\", num_threads = 2 },\n  { global_name = \"load\", num_threads = 4 },\n]",
     good: "session_inter_op_thread_pool = [\n  { global_name = \"load\", num_threads = 2 },\n  { global_name = \"serve\", num_threads = 4 },\n]",
-    run: pool_name_clash,
+    run: Run::Profile(pool_name_clash),
 };
 
 fn pool_name_clash(subject: &Subject<'_>, findings: &mut Findings) {
@@ -112,7 +112,7 @@ pub const NO_SUCH_POOL: Rule = Rule {
           which is a warning.",
     bad: "session_inter_op_thread_pool = [{ num_threads = 4 }]\nrun.inter_op_thread_pool = 1",
     good: "session_inter_op_thread_pool = [{ num_threads = 4 }, { num_threads = 1 }]\nrun.inter_op_thread_pool = 1",
-    run: no_such_pool,
+    run: Run::Profile(no_such_pool),
 };
 
 fn no_such_pool(subject: &Subject<'_>, findings: &mut Findings) {

@@ -1,7 +1,7 @@
 //! The run-handler pool, which a step may take in place of the session's.
 
 use crate::base::diagnostic::Severity;
-use crate::compiler::check::{Findings, Rule, Subject, View};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::schema::field::run_options_experimental::USE_RUN_HANDLER_POOL;
 
 pub const NEGATIVE_THREADS: Rule = Rule {
@@ -12,7 +12,7 @@ pub const NEGATIVE_THREADS: Rule = Rule {
           check. If either is negative, the first step aborts the process.",
     bad: "session_inter_op_thread_pool = [{ num_threads = -1 }]\nrun.experimental.use_run_handler_pool = true",
     good: "session_inter_op_thread_pool = [{ num_threads = 2 }]\nrun.experimental.use_run_handler_pool = true",
-    run: negative_threads,
+    run: Run::Profile(negative_threads),
 };
 
 fn negative_threads(subject: &Subject<'_>, findings: &mut Findings) {
@@ -38,7 +38,7 @@ pub const IGNORED: Rule = Rule {
           device then gives it no inter-op work.",
     bad: "use_per_session_threads = true\nrun.experimental.use_run_handler_pool = true",
     good: "run.experimental.use_run_handler_pool = true",
-    run: ignored,
+    run: Run::Profile(ignored),
 };
 
 fn ignored(subject: &Subject<'_>, findings: &mut Findings) {

@@ -1,13 +1,11 @@
 //! The environment that `exec` and the `env` format give a program.
 
-mod left_behind;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Reported, words};
 use crate::base::source::Span;
 use crate::compiler::check::Output;
-use crate::compiler::evaluate::Devices;
+use crate::compiler::evaluate::{Devices, EnvironmentVariable};
 use crate::compiler::lower;
 use crate::machine::{Gpu, Machine};
 use crate::tensorflow::message::{Node, binary};
@@ -20,8 +18,7 @@ pub struct Variable {
     carries: Option<Span>,
 }
 
-/// `None` where the profile cannot be put into variables. The reasons go to `diagnostics`.
-pub fn variables(output: &Output<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Vec<Variable>> {
+pub fn variables(output: &Output<'_>, report: &mut Report) -> Result<Vec<Variable>, Reported> {
     let checked = &output.checked;
     let variable = |name: &str, value, carries| Variable { name: name.to_owned(), value, carries };
     let encoded = |message: &Node| BASE64_STANDARD.encode(binary::encode(message));
@@ -29,11 +26,11 @@ pub fn variables(output: &Output<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opti
         variable("TFSESSION_CONFIG", encoded(&lower::under_own_mask(checked)), None),
         variable("TFSESSION_RUN", encoded(&checked.run), None),
     ];
-    let mut errors = Vec::new();
+
     if let Some(devices) = &checked.devices {
         match mask(devices, output.machine) {
             Ok(mask) => variables.push(variable(MASK, mask, Some(devices.origin.setting()))),
-            Err(error) => errors.push(error),
+            Err(error) => _ = report.error(error),
         }
     }
     for carrier in &CARRIERS {
@@ -46,16 +43,14 @@ pub fn variables(output: &Output<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opti
         }
     }
     let derived = variables.len();
-    for (name, value) in &checked.environment {
+    for written @ EnvironmentVariable { name, text: value, .. } in &checked.environment {
         match variables[..derived].iter().find(|variable| variable.name == **name) {
             None => variables.push(variable(name, value.to_string(), None)),
             Some(same) if same.value == **value => {}
-            Some(other) => errors.push(conflict(other, value)),
+            Some(other) => _ = report.error(conflict(other, written)),
         }
     }
-    let sound = errors.is_empty();
-    diagnostics.extend(errors.into_iter().chain(left_behind::warning(checked)));
-    sound.then_some(variables)
+    report.verdict().map(|()| variables)
 }
 
 /// By UUID, because a number would be read afresh against whatever order and mask the program has.
@@ -86,16 +81,13 @@ fn no_uuid(gpu: &Gpu, machine: &dyn Machine, selector: Span) -> Diagnostic {
     })
 }
 
-fn conflict(derived: &Variable, written: &str) -> Diagnostic {
+fn conflict(derived: &Variable, written: &EnvironmentVariable) -> Diagnostic {
     let Variable { name, value, carries } = derived;
-    let message = format!(
-        "`environment.{name}` is {:?}, against the rest of the profile",
-        words::clipped(written)
-    );
+    let message = format!("`environment.{name}` goes against the rest of the profile");
     let error = Diagnostic::error(Code::EnvironmentConflict, message)
         .help(format!("remove it; `environment.{name} = unset` removes an inherited one"));
-    match carries {
-        Some(setting) => error.at(*setting, format!("makes it {:?}", words::clipped(value))),
-        None => error,
-    }
+    let error = carries.iter().fold(error, |it, &setting| {
+        it.at(setting, format!("makes it {:?}", words::clipped(value)))
+    });
+    error.at(written.span, "set here")
 }

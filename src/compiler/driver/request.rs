@@ -1,0 +1,42 @@
+//! What a run asks of the compiler.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::compiler::check::Delivery;
+use crate::language::program::ProfileId;
+use crate::tensorflow::saved_model::SavedModel;
+
+#[derive(Clone, Default)]
+pub struct Request {
+    pub profiles: Profiles,
+    /// Each profile is compiled for each of these. With none, for its own `machines`, or else the live one.
+    pub machines: Vec<MachineChoice>,
+    /// The pairs given to `--set`.
+    pub overrides: Vec<(String, String)>,
+    pub deny_warnings: bool,
+    pub delivery: Delivery,
+    /// Whether to record how each value came about.
+    pub trace: bool,
+    /// A model to hold the profiles against.
+    pub model: Option<Arc<SavedModel>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Profiles {
+    /// Those of each file itself that are not abstract.
+    #[default]
+    All,
+    /// The file's only one that is not abstract.
+    Only,
+    /// From each file that has them, itself or by import.
+    Named(Vec<String>),
+    /// Abstract ones too, for an editor that shows what their expressions come to.
+    Exactly { root: usize, profiles: Vec<ProfileId> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum MachineChoice {
+    Live,
+    File(PathBuf),
+}

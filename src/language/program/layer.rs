@@ -1,0 +1,103 @@
+//! One layer of a profile: its keys, and the formula that each is set to.
+
+use super::{OwnKey, Term};
+use crate::base::diagnostic::Reported;
+use crate::base::source::Span;
+use crate::tensorflow::message::{Key, Place};
+
+#[derive(Debug)]
+pub struct Layer {
+    pub guard: Option<Box<Formula>>,
+    /// Fields of `ConfigProto`.
+    pub fields: Vec<Tree>,
+    pub own: Vec<(OwnKey, Tree)>,
+    /// Whether any of it must be checked again once a profile gives the variables their kinds.
+    pub reads_variables: bool,
+}
+
+/// A key, and what is written at or below it.
+#[derive(Debug)]
+pub struct Tree {
+    pub key: Key,
+    pub span: Span,
+    pub branch: Branch,
+}
+
+#[derive(Debug)]
+pub enum Branch {
+    /// Sorted by key, except that `require` and `environment` are in the order written.
+    Table(Vec<Tree>),
+    Formula(Formula),
+}
+
+/// An expression in the place that it is to fill.
+#[derive(Debug)]
+pub struct Formula {
+    pub term: Term,
+    pub target: Target,
+    pub appends: bool,
+    /// What binding found wrong with it.
+    pub fault: Option<Reported>,
+    pub reads_variables: bool,
+}
+
+/// What a formula's value is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Field(Place),
+    Guard,
+    Requirement,
+    Devices,
+    GpuMemory,
+    Variable,
+    Environment,
+    /// A key that holds a table, where the only value is `unset`.
+    Table,
+}
+
+impl Layer {
+    pub fn own(&self, key: OwnKey) -> Option<&Tree> {
+        self.own.iter().find(|(own, _)| *own == key).map(|(_, tree)| tree)
+    }
+
+    pub fn variables(&self) -> &[Tree] {
+        self.own(OwnKey::Vars).map_or(&[], Tree::children)
+    }
+
+    /// Every key, at every depth.
+    pub fn trees(&self) -> impl Iterator<Item = &Tree> {
+        let mut pending: Vec<_> =
+            self.fields.iter().chain(self.own.iter().map(|(_, tree)| tree)).collect();
+        std::iter::from_fn(move || pending.pop().inspect(|tree| pending.extend(tree.children())))
+    }
+
+    /// The guard and every value.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.guard.as_deref().into_iter().chain(self.trees().filter_map(Tree::formula))
+    }
+}
+
+impl Tree {
+    pub fn children(&self) -> &[Self] {
+        match &self.branch {
+            Branch::Table(children) => children,
+            Branch::Formula(_) => &[],
+        }
+    }
+
+    pub fn formula(&self) -> Option<&Formula> {
+        match &self.branch {
+            Branch::Formula(formula) => Some(formula),
+            Branch::Table(_) => None,
+        }
+    }
+
+    /// The key of a variable, a requirement or an environment variable.
+    pub fn name(&self) -> &str {
+        match &self.key {
+            Key::Text(name) => name,
+            Key::Field(field) => field.name,
+            Key::Int(_) => "",
+        }
+    }
+}
