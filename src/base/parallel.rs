@@ -13,9 +13,16 @@ pub fn map<T: Send, R: Send>(
     items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
-    let items = items.into_iter();
+    map_in_batches(items.into_iter(), BATCH, work)
+}
+
+pub fn map_in_batches<T: Send, R: Send>(
+    items: impl ExactSizeIterator<Item = T> + Send,
+    batch: usize,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
     let mut results = Vec::with_capacity(items.len());
-    in_order(items, BATCH, work, |result| results.push(result));
+    in_order(items, batch, work, |result| results.push(result));
     results
 }
 

@@ -59,6 +59,32 @@ fn a_long_comment_changes_nothing() {
 }
 
 #[test]
+fn a_profile_is_the_same_however_its_sections_are_spread() {
+    let padding = format!("# {}\n[profile.other]\n", "x".repeat(100_000));
+    for (first, second) in [
+        (
+            "[profile.p]\nallow_soft_placement = true",
+            "[profile.p.gpu_options]\nallow_growth = true",
+        ),
+        (
+            "[profile.p if true]\nallow_soft_placement = true",
+            "['profile'.p]\ngpu_options.allow_growth = true",
+        ),
+        (
+            "[profile]\np.allow_soft_placement = true",
+            "[profile.p.gpu_options]\nallow_growth = true",
+        ),
+    ] {
+        for between in ["", "[profile.other]\n", &padding] {
+            let config = case(&format!("{first}\n{between}{second}")).config();
+            assert_eq!(config, "gpu_options { allow_growth: true } allow_soft_placement: true");
+        }
+    }
+    assert_eq!(profile(&format!("{padding}[profile.p]")).problems(), ["4:duplicate-key"]);
+    assert_eq!(case(&format!("profile = {{}}\n{padding}")).problems(), ["3:duplicate-key"]);
+}
+
+#[test]
 fn an_imported_profile_is_built_for_each_file_that_has_it() {
     let region = |n| format!("import = 'base.tfsession'\nvars.n = {n}");
     let case = Case::empty()

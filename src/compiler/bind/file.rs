@@ -1,14 +1,13 @@
-//! Binds a file's top level, and sorts its sections into profiles.
+//! Binds sections as a file's top level, and sorts them into profiles.
 
 use std::borrow::Cow;
 
 use super::Binder;
-use crate::base::diagnostic::{Code, Diagnostic, Reported, suggest, words};
-use crate::base::source::{FileId, Span};
-use crate::base::{parallel, spelling};
+use crate::base::diagnostic::{Code, Diagnostic, Report, Reported, suggest, words};
+use crate::base::source::Span;
+use crate::base::spelling;
 use crate::language::program::{Module, OrderedMap, OwnKey, Profile};
-use crate::language::syntax;
-use crate::language::syntax::ast::{Expr, ExprKind, Header, Key};
+use crate::language::syntax::ast::{Expr, ExprKind, Header, Key, Section};
 use crate::language::syntax::table::{Body, Item, Table};
 use crate::language::value::{Data, Name};
 use crate::tensorflow::message::locate;
@@ -39,16 +38,30 @@ pub(super) struct Guarded<'a> {
 
 type GuardedSections<'a> = OrderedMap<Cow<'a, str>, Vec<Guarded<'a>>>;
 
-/// A file's top level, and its profiles in the order written.
-pub fn module(text: &str, file: FileId) -> (Module, Vec<Profile>) {
+/// What some of a file's sections come to.
+pub(super) struct Group {
+    pub profiles: Vec<Profile>,
+    /// Whether they have the key `profile`, even with nothing below it.
+    pub names_profiles: bool,
+    /// The names that stand only in guarded headers.
+    pub only_guarded: Vec<Name>,
+    /// What they add to the file beside their profiles. Most add nothing.
+    pub rest: Option<Box<Module>>,
+}
+
+pub(super) fn bind<'s>(text: &'s str, sections: impl Iterator<Item = Section<'s>>) -> Group {
     let mut binder = Binder::new(text, None);
     let (mut root, mut guarded) = (Table::default(), GuardedSections::default());
-    let (mut module, mut lost_lines) = (Module::default(), false);
-    let syntax_errors = syntax::read_all(text, file, |section| {
-        lost_lines |= section.lost_lines;
+    let mut module = Module::default();
+    for section in sections {
+        let unparsed = section.error.map(|error| Report::default().error(error));
+        let is_lost = section.header.as_ref().is_some_and(|header| header.path.is_empty());
+        module.incomplete =
+            module.incomplete.or(unparsed.clone().filter(|_| is_lost || section.lost_lines));
+        binder.unparsed = binder.unparsed.or(unparsed);
         let placed = match section.header {
             None => Ok(&mut root),
-            Some(header) if header.path.is_empty() => return lost_lines = true,
+            Some(_) if is_lost => continue,
             Some(header) if header.guard.is_some() => open_guarded(header, &mut guarded),
             Some(header) => root.open(header.path, header.is_list),
         };
@@ -56,16 +69,10 @@ pub fn module(text: &str, file: FileId) -> (Module, Vec<Profile>) {
             Ok(table) => table.extend(section.entries, &mut binder.errors),
             Err(error) => module.incomplete = Some(binder.errors.error(error)),
         }
-    });
-    module.syntax_errors = syntax_errors.iter().filter_map(Diagnostic::span).collect();
-    module.faults.extend(syntax_errors);
-    binder.unparsed = module.faults.verdict().err();
-    if module.faults.has_room().is_err() || root.items.is_empty() && binder.unparsed.is_some() {
-        return (Module { incomplete: binder.unparsed, ..module }, Vec::new());
     }
-    module.incomplete = module.incomplete.or(binder.unparsed.clone().filter(|_| lost_lines));
 
-    let mut profiles = Vec::new();
+    let (mut profiles, names_profiles) = (Vec::new(), root.items.contains_key("profile"));
+    let has_top_level = root.items.len() > usize::from(names_profiles);
     for (key, item) in root.items {
         if let Err(failure) = binder.errors.has_room() {
             module.incomplete = Some(failure);
@@ -85,11 +92,20 @@ pub fn module(text: &str, file: FileId) -> (Module, Vec<Profile>) {
         };
         module.incomplete = module.incomplete.or(bound.err());
     }
+    let mut only_guarded = Vec::new();
     for (name, sections) in guarded {
-        binder.guard_without_profile(&name, sections, &profiles, module.incomplete.is_some());
+        for Guarded { name: span, guard, table } in sections {
+            binder.discard(Body::Value { appends: false, value: guard }, span);
+            binder.discard(Body::Table(table), span);
+            only_guarded.push(Name { text: (*name).into(), span });
+        }
     }
-    module.faults.extend(binder.errors.diagnostics().iter().cloned());
-    (Module { reads: binder.reads, ..module }, profiles)
+    let rest = Module { reads: binder.reads, faults: binder.errors, ..module };
+    let adds_more = has_top_level
+        || rest.incomplete.is_some()
+        || rest.faults.verdict().is_err()
+        || rest.reads.names().next().is_some();
+    Group { profiles, names_profiles, only_guarded, rest: adds_more.then(|| Box::new(rest)) }
 }
 
 /// The table that a guarded header opens, in a new layer.
@@ -134,7 +150,7 @@ impl<'s> Binder<'s> {
         let Body::Table(profiles) = item.body else {
             return Err(self.errors.error(needs_name(item.key)));
         };
-        let mut written = Vec::with_capacity(profiles.items.len());
+        bound.reserve_exact(profiles.items.len());
         let mut verdict = Ok(());
         for (name, Item { key, body }) in profiles.items {
             let Body::Table(table) = body else {
@@ -153,51 +169,15 @@ impl<'s> Binder<'s> {
                 );
             }
             let sections = guarded.swap_remove(&name).unwrap_or_default();
-            written.push((name, key, table, sections));
-        }
-        // Each profile has a binder of its own, so none can affect another.
-        let (text, unparsed) = (self.text, &self.unparsed);
-        let bind = |(name, span, table, sections): (Cow<'s, str>, _, _, _)| {
-            Binder::new(text, unparsed.clone()).profile(
-                Name { text: (*name).into(), span },
-                table,
-                sections,
-            )
-        };
-        bound.reserve_exact(written.len());
-        parallel::in_order(written.into_iter(), parallel::BATCH, bind, |(profile, reads)| {
-            bound.push(profile);
-            self.reads.variables.extend(reads.variables);
-            self.reads.bare_names.extend(reads.bare_names);
-        });
-        verdict
-    }
-
-    fn guard_without_profile(
-        &mut self,
-        name: &str,
-        sections: Vec<Guarded<'s>>,
-        profiles: &[Profile],
-        may_be_lost: bool,
-    ) {
-        for Guarded { name: span, guard, table } in sections {
-            self.discard(Body::Value { appends: false, value: guard }, span);
-            self.discard(Body::Table(table), span);
-            if may_be_lost || self.errors.has_room().is_err() {
-                continue;
-            }
-            let name = words::clipped(name);
-            let error = Diagnostic::error(
-                Code::UnknownProfile,
-                format!("profile `{name}` has no section without a guard in this file"),
+            let (binder, name) = (
+                Binder::new(self.text, self.unparsed.clone()),
+                Name { text: (*name).into(), span: key },
             );
-            let error = error.at(span, "only appears with a guard");
-            let known = profiles.iter().map(|profile| &*profile.name.text);
-            self.errors.add(match suggest::nearest(&name, known) {
-                Some(meant) => error.suggest(span, meant),
-                None => error.help(format!("add `[profile.{name}]`, even if it is empty")),
-            });
+            let (profile, reads) = binder.profile(name, table, sections);
+            bound.push(profile);
+            self.reads.absorb(reads);
         }
+        verdict
     }
 
     fn release(&mut self, item: Item<'s>) -> Option<(Release, Span)> {

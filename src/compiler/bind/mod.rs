@@ -3,12 +3,14 @@
 //! What fails is reported and kept as a failed formula, so later stages stay quiet about it.
 
 mod file;
+mod groups;
 mod literals;
 mod names;
 mod profile;
 mod unknown;
 
-pub use file::{TOP_LEVEL_KEYS, module};
+pub use file::TOP_LEVEL_KEYS;
+pub use groups::module;
 
 use crate::base::diagnostic::{Report, Reported};
 use crate::base::source::Span;
@@ -28,7 +30,7 @@ struct Binder<'s> {
     text: &'s str,
     errors: Report,
     reads: Reads,
-    /// The file's first syntax error, which accounts for the parts that could not be parsed.
+    /// Its group's first syntax error, which accounts for the parts that could not be parsed.
     unparsed: Option<Reported>,
     /// Whether `memory`, `free` and the other attributes can be read here.
     gpu_in_scope: bool,

@@ -43,7 +43,24 @@ pub struct Reads {
     pub bare_names: Vec<Name>,
 }
 
+impl Module {
+    /// Adds what other sections of the same file came to.
+    pub fn absorb(&mut self, other: Self) {
+        self.imports.extend(other.imports);
+        self.release = self.release.or(other.release);
+        self.variables.extend(other.variables);
+        self.reads.absorb(other.reads);
+        self.faults.extend(other.faults.diagnostics().iter().cloned());
+        self.incomplete = self.incomplete.take().or(other.incomplete);
+    }
+}
+
 impl Reads {
+    pub fn absorb(&mut self, other: Self) {
+        self.variables.extend(other.variables);
+        self.bare_names.extend(other.bare_names);
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.variables.iter().chain(&self.bare_names).map(|name| &*name.text)
     }

@@ -1,7 +1,9 @@
 //! The tree of one section, borrowing from its source. Comments lie in the gaps between its spans.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
+use crate::base::diagnostic::Diagnostic;
 use crate::base::source::Span;
 use crate::language::value::Data;
 
@@ -12,6 +14,10 @@ pub struct Section<'a> {
     pub entries: Vec<Entry<'a>>,
     /// Whether a line was too broken to read, so that it may have defined anything.
     pub lost_lines: bool,
+    /// Its first syntax error.
+    pub error: Option<Diagnostic>,
+    /// From the start of its first line to the start of the next section's.
+    pub bytes: Range<usize>,
 }
 
 #[derive(Debug)]

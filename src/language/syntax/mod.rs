@@ -17,7 +17,7 @@ use ast::{Expr, ExprKind, Section};
 use grammar::{Grammar, Rule};
 pub use lookalike::lookalike;
 use pest::Parser;
-pub use stretches::read_all;
+pub use stretches::read_in_stretches;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
@@ -39,6 +39,8 @@ pub struct Reader<'a> {
     file: FileId,
     /// Where the text last given to pest starts.
     offset: usize,
+    /// No section that starts here or later is read.
+    until: usize,
     /// How many operators enclose or stand beside what is being read.
     operators: usize,
     /// How many mistakes were met, counting those that went unreported as follow-ons.
@@ -52,16 +54,18 @@ impl<'a> Reader<'a> {
     /// A text with a section past the limit gets that error, and has no sections.
     pub fn new(text: &'a str, file: FileId) -> Self {
         match size::check(text, file) {
-            Ok(()) => Self::from_offset(text, 0, file),
-            Err(error) => Self { errors: vec![error], ..Self::from_offset(text, text.len(), file) },
+            Ok(()) => Self::within(text, 0..text.len(), file),
+            Err(error) => Self { errors: vec![error], ..Self::within(text, 0..0, file) },
         }
     }
 
-    fn from_offset(text: &'a str, offset: usize, file: FileId) -> Self {
+    /// Reads the sections that start in a range, of a text whose size has been checked.
+    pub fn within(text: &'a str, range: Range<usize>, file: FileId) -> Self {
         Self {
             text,
             file,
-            offset,
+            offset: range.start,
+            until: range.end,
             operators: 0,
             mistakes: 0,
             faulty_line: 0..0,
@@ -83,14 +87,14 @@ impl<'a> Iterator for Reader<'a> {
     type Item = Section<'a>;
 
     fn next(&mut self) -> Option<Section<'a>> {
-        if self.offset == self.text.len() || self.errors.len() > limits::ERRORS as usize {
+        if self.offset >= self.until || self.errors.len() > limits::ERRORS as usize {
             return None;
         }
         let pair = self.parse(Rule::section).next().expect("a section is one pair");
-        let length = pair.as_str().len();
+        let (bytes, known_errors) = (self.span(&pair).range(), self.errors.len());
         let section = self.section(pair);
-        self.offset += length;
-        Some(section)
+        self.offset = bytes.end;
+        Some(Section { error: self.errors.get(known_errors).cloned(), bytes, ..section })
     }
 }
 

@@ -5,7 +5,6 @@
 //! at its start.
 
 use super::Reader;
-use super::ast::Section;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::source::FileId;
 use crate::base::{limits, parallel};
@@ -15,35 +14,36 @@ const LEAST_BYTES: usize = 32 << 10;
 /// A wrong guess can read to the end of the text, so there are few.
 const MOST_STRETCHES: usize = 32;
 
-/// Gives `visit` each section in order, and returns the syntax errors.
-pub fn read_all<'a>(
+/// What `digest` makes of each stretch of sections, in order, and the syntax errors.
+pub fn read_in_stretches<'a, T: Send>(
     text: &'a str,
     file: FileId,
-    mut visit: impl FnMut(Section<'a>),
-) -> Vec<Diagnostic> {
-    let Reader { mut offset, mut errors, .. } = Reader::new(text, file);
+    digest: impl Fn(&mut Reader<'a>) -> Vec<T> + Sync,
+) -> (Vec<T>, Vec<Diagnostic>) {
+    let Reader { mut offset, until, mut errors, .. } = Reader::new(text, file);
     let read = |start: usize, until: usize| {
-        let mut reader = Reader::from_offset(text, start, file);
-        let sections = std::iter::from_fn(|| (reader.offset < until).then(|| reader.next())?);
-        (sections.collect::<Vec<_>>(), reader)
+        let mut reader = Reader::within(text, start..until, file);
+        (digest(&mut reader), reader)
     };
     let step = LEAST_BYTES.max(text.len() / MOST_STRETCHES);
     let guess = |&last: &usize| {
         let from = text.ceil_char_boundary(last + step);
         let next = text[from..].find("\n[profile.").map_or(text.len(), |at| from + at + 1);
-        (last < text.len()).then_some(next)
+        (last < until).then_some(next)
     };
     let starts: Vec<_> = std::iter::successors(Some(offset), guess).collect();
-    let read_ahead = |bounds: &[usize]| (bounds[0], bounds[1], read(bounds[0], bounds[1]));
-    parallel::in_order(starts.windows(2), 1, read_ahead, |(start, until, ahead)| {
+    let ahead = parallel::map_in_batches(starts.windows(2), 1, |it| read(it[0], it[1]));
+    let mut digests = Vec::with_capacity(ahead.iter().map(|(digests, _)| digests.len()).sum());
+    for (bounds, ahead) in starts.windows(2).zip(ahead) {
         if errors.len() <= limits::ERRORS as usize {
-            let (sections, reader) = if start == offset { ahead } else { read(offset, until) };
-            sections.into_iter().for_each(&mut visit);
+            let (digested, reader) =
+                if bounds[0] == offset { ahead } else { read(offset, bounds[1]) };
+            digests.extend(digested);
             errors.extend(reader.errors);
             offset = reader.offset;
         }
-    });
-    errors
+    }
+    (digests, errors)
 }
 
 #[cfg(test)]
@@ -59,8 +59,8 @@ mod tests {
         {
             let text = [&filler, opening, &filler, closing, &filler].concat();
             let file = Sources::default().add("".as_ref(), String::new());
-            let (mut alone, mut sections) = (Reader::new(&text, file), Vec::new());
-            let errors = read_all(&text, file, |section| sections.push(section));
+            let mut alone = Reader::new(&text, file);
+            let (sections, errors) = read_in_stretches(&text, file, |reader| reader.collect());
             assert!(
                 format!("{sections:?}") == format!("{:?}", Vec::from_iter(&mut alone)),
                 "{opening}"
