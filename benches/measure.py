@@ -126,7 +126,7 @@ def fmt() -> None:
 
 
 def scaling() -> None:
-    sizes = {"profiles": 3000, "files": 99, "errors": 2000, "variables": 5000, "list items": 6000}
+    sizes = {"profiles": 3000, "files": 99, "errors": 90, "variables": 5000, "list items": 6000}
     print("\n| Ten times the | From | Time | Memory |\n|---|--:|--:|--:|")
     for shape, count in sizes.items():
         timings = []

@@ -1,4 +1,4 @@
-//! Writes the items of `src/schema`: a static for each type, and a constant for each field.
+//! Writes the items of `tensorflow::schema`: a static for each type, and a constant for each field.
 
 use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use prost_reflect::{

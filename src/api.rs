@@ -4,9 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::base::diagnostic::{self, Severity};
-use crate::base::render;
 use crate::base::render::MessageFormat;
-use crate::base::source::{Position, Sources};
+use crate::base::{Position, Sources, render};
 use crate::compiler::driver::{MachineChoice, Profiles, Project, Request};
 use crate::system::System;
 use crate::tensorflow::message::binary;

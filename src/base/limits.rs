@@ -13,7 +13,7 @@ pub const ANCESTORS: usize = 256;
 pub const VARIABLE_CHAIN: usize = 256;
 pub const OPERATORS: usize = 1_000;
 /// The words, strings, marks and line breaks of one section. pest holds up to 160 bytes for each.
-pub const SECTION_TOKENS: usize = 1_000_000;
+pub const SECTION_TOKENS: usize = 600_000;
 /// Those of one profile, or of the rest of a file.
 pub const ERRORS: u32 = 1_000;
 pub const STEPS: usize = 1_000_000;
@@ -36,5 +36,5 @@ pub fn descend<T>(level: impl FnOnce() -> T) -> T {
 
 /// `excess` names the limit: "this value holds more than 65,536 items".
 pub fn exceeded(excess: &str, span: Span) -> Diagnostic {
-    Diagnostic::error(Code::LimitExceeded, excess).at(span, "past the limit here")
+    Code::LimitExceeded.error(excess).at(span, "past the limit here")
 }

@@ -131,7 +131,8 @@ impl Index<FileId> for Sources {
     }
 }
 
-/// A path that a file in `folder` names, without `.` parts. `..` stays, since a folder may be a link.
+/// A path that a file in `folder` names, without `.` parts. `..` stays, since a folder may be a
+/// link.
 pub fn beside(folder: &Path, named: &str) -> PathBuf {
     folder.join(named).components().filter(|part| *part != std::path::Component::CurDir).collect()
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::base::diagnostic::words;
+use crate::base::words;
 use crate::tensorflow::message::difference::Difference;
 
 const REMOVED: Style = AnsiColor::Red.on_default();

@@ -1,6 +1,6 @@
 //! `tfsession check`
 
-use super::compiling::Run;
+use super::compiling::compile;
 use super::options::ManyProfiles;
 use super::{Console, Outcome, inputs, model};
 use crate::compiler::driver::Request;
@@ -19,7 +19,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let files = inputs::many(&arguments.profiles.paths)?;
     let request = Request { model: arguments.model.open()?, ..arguments.profiles.request(console) };
-    let run = Run::compile(&System::default(), &files, &request, console, |_, _| Ok(()));
+    let run = compile(&System::default(), &files, &request, console, |_, _| Ok(()));
     let outcome = run.report(console);
     run.summarise("checked", console);
     // The process is about to end, and freeing a large program piece by piece takes a while.

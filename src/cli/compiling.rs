@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::progress::Progress;
 use super::{Console, Outcome};
-use crate::base::diagnostic::{Report, Reported, words};
+use crate::base::{Report, Reported, words};
 use crate::compiler::check::Output;
 use crate::compiler::driver::{Compilation, Compiled, Project, Request};
 use crate::compiler::evaluate::trace::Input;
@@ -13,26 +13,26 @@ use crate::machine::Attribute;
 use crate::machine::world::World;
 
 /// A project, and what compiling it came to.
-pub struct Run<T> {
+pub struct Finished<T> {
     pub project: Project,
     pub compilation: Compilation<T>,
 }
 
-impl<T: Send> Run<T> {
-    pub fn compile(
-        world: &dyn World,
-        files: &[PathBuf],
-        request: &Request,
-        console: &Console,
-        keep: impl Fn(Output<'_>, &mut Report) -> Result<T, Reported> + Sync,
-    ) -> Self {
-        let progress = Progress::start("compiled", "profile", console);
-        let mut project = Project::load(world, files);
-        let compilation =
-            project.compile(world, request, |output, report| progress.count(keep(output, report)));
-        Self { project, compilation }
-    }
+pub fn compile<T: Send>(
+    world: &dyn World,
+    files: &[PathBuf],
+    request: &Request,
+    console: &Console,
+    keep: impl Fn(Output<'_>, &mut Report) -> Result<T, Reported> + Sync,
+) -> Finished<T> {
+    let progress = Progress::start("compiled", "profile", console);
+    let mut project = Project::load(world, files);
+    let compilation =
+        project.compile(world, request, |output, report| progress.count(keep(output, report)));
+    Finished { project, compilation }
+}
 
+impl<T> Finished<T> {
     /// Prints the diagnostics, and fails if any is an error.
     pub fn report(&self, console: &Console) -> Outcome {
         console.show(&self.compilation.diagnostics, &self.project.sources);

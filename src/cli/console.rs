@@ -5,10 +5,8 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 
-use crate::base::diagnostic::{Code, Diagnostic, Report, Reported, words};
 use crate::base::render::MessageFormat;
-use crate::base::source::Sources;
-use crate::base::{parallel, render, spelling};
+use crate::base::{Code, Diagnostic, Report, Reported, Sources, parallel, render, spelling, words};
 use crate::machine::world;
 
 /// Why a command ends with status 1.
@@ -125,11 +123,9 @@ impl Console {
 /// A reader that has had enough, such as `head`, is no error.
 fn written(result: io::Result<()>) -> Outcome {
     match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Diagnostic::error(
-            Code::UnwritableFile,
-            format!("cannot write to standard output: {}", world::cause(&error)),
-        )
-        .into()),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Code::UnwritableFile
+            .error(format!("cannot write to standard output: {}", world::cause(&error)))
+            .into()),
         _ => Ok(()),
     }
 }

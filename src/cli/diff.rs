@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::compiling::Run;
+use super::compiling::compile;
 use super::console::wrong_usage;
 use super::options::{self, Listing, Variables};
 use super::{Console, Outcome, changes, inputs};
-use crate::base::diagnostic::words;
-use crate::base::source::Sources;
 use crate::base::spelling::quoted;
+use crate::base::{Sources, words};
 use crate::compiler::check::Checked;
 use crate::compiler::driver::{MachineChoice, Profiles};
 use crate::compiler::evaluate::EnvironmentVariable;
@@ -70,9 +69,8 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let profiles = if profile.is_empty() { Profiles::Only } else { Profiles::Named(profile) };
     let world = System::default();
     let request = variables.request(profiles, machine, console);
-    let compiled = Run::compile(&world, &[inputs::one(file)?], &request, console, |output, _| {
-        Ok(output.checked)
-    });
+    let compiled =
+        compile(&world, &[inputs::one(file)?], &request, console, |output, _| Ok(output.checked));
     let products = compiled.products(console)?;
     let [(first_name, first), (last_name, last)] = [0, products.len() - 1].map(|at| {
         let (result, checked) = products[at];

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::options::Listing;
 use super::{Console, Failure, Outcome};
-use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::{Code, words};
 use crate::system::doctor;
 use crate::system::doctor::{Examination, Finding, Python, Status};
 use crate::tensorflow::schema::Release;
@@ -37,10 +37,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let python = match &arguments.python {
         None => Python::in_use(),
         Some(program) => Python::ask(program).map_err(|cause| {
-            Diagnostic::error(
-                Code::CannotRun,
-                format!("cannot run `{}`: {cause}", program.display()),
-            )
+            Code::CannotRun.error(format!("cannot run `{}`: {cause}", program.display()))
         })?,
     };
     let examination = doctor::examine(arguments.tensorflow, &python);

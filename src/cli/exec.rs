@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::io;
 use std::process::{self, Command};
 
-use super::compiling::Run;
+use super::compiling::compile;
 use super::options::{OneMachine, OneProfile};
 use super::{Console, Outcome};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::Code;
 use crate::compiler::driver::Request;
 use crate::compiler::emit::{Format, launch};
 use crate::machine::world;
@@ -31,7 +31,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let (file, request) = arguments.profile.request(arguments.machine.machine, console)?;
     let world = System::default();
     let request = Request { delivery: Format::delivery(&[Format::Env]), ..request };
-    let run = Run::compile(&world, &file, &request, console, |output, report| {
+    let run = compile(&world, &file, &request, console, |output, report| {
         launch::variables(&output, report)
     });
     let (_, variables) = run.products(console)?[0];
@@ -40,7 +40,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let (program, rest) = arguments.command.split_first().expect("clap requires a command");
     let error = become_command(Command::new(program).args(rest).envs(variables));
     let message = format!("cannot run `{}`: {}", program.display(), world::cause(&error));
-    console.conclude(Err(Diagnostic::error(Code::CannotRun, message).into()));
+    console.conclude(Err(Code::CannotRun.error(message).into()));
     // As in a shell, so that a caller can tell this from the command's own status 1.
     process::exit(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
 }

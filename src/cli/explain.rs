@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use anstyle::Style;
 use serde_json::json;
 
-use super::compiling::Run;
+use super::compiling::compile;
 use super::options::{Listing, OneMachine, OneProfile};
 use super::{Console, Outcome};
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
-use crate::base::source;
+use crate::base::{Code, Diagnostic, source, suggest, words};
 use crate::compiler::driver::Request;
 use crate::compiler::evaluate::trace::Part;
 use crate::system::System;
@@ -45,7 +44,7 @@ pub fn run(
     let (file, request) = profile.request(machine.machine, console)?;
     let world = System::default();
     let request = Request { trace: true, ..request };
-    let run = Run::compile(&world, &file, &request, console, |output, _| Ok(output.checked));
+    let run = compile(&world, &file, &request, console, |output, _| Ok(output.checked));
     let (compiled, checked) = run.products(console)?[0];
     let mut settings = Explainer::new(&run.project, compiled, &world).all(checked);
     let (name, machine) =
@@ -89,10 +88,8 @@ fn below(
             steps: Vec::new(),
         }]);
     }
-    let error = Diagnostic::error(
-        Code::UnknownKey,
-        format!("profile `{profile}` has no key `{}`", words::clipped(key)),
-    );
+    let error =
+        Code::UnknownKey.error(format!("profile `{profile}` has no key `{}`", words::clipped(key)));
     let meant = suggest::nearest(key, others.iter().map(|setting| setting.key.as_str()));
     Err(match meant.or_else(|| Some(&locate::elsewhere(key.rsplit('.').next()?, "")?.path)) {
         Some(meant) => error.help(format!("did you mean `{meant}`?")),

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
 use super::{Console, Failure, Outcome, changes, inputs};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::parallel;
-use crate::base::source::Sources;
+use crate::base::{Code, Diagnostic, Sources, parallel, words};
 use crate::compiler::load;
 use crate::machine::world::World;
 use crate::system;
@@ -71,10 +69,8 @@ pub fn run(Arguments { paths, check }: Arguments, console: &Console) -> Outcome 
         }
     }
     if changed > 0 {
-        let error = Diagnostic::error(
-            Code::NotFormatted,
-            format!("{} would change", words::count(changed, "file")),
-        );
+        let error =
+            Code::NotFormatted.error(format!("{} would change", words::count(changed, "file")));
         return Err(Failure::from(error.help("run `tfsession fmt` without `--check`")));
     }
     outcome

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::options::{OneMachine, choice};
 use super::{Console, Outcome};
-use crate::base::source::Sources;
-use crate::base::spelling;
+use crate::base::{Sources, spelling};
 use crate::compiler::driver::Request;
 use crate::machine::world;
 use crate::system;

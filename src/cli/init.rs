@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Outcome};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source;
+use crate::base::{Code, source};
 use crate::system::atomic;
 
 const STARTER: &str = include_str!("starter.tfsession");
@@ -20,10 +19,8 @@ pub struct Arguments {
 pub fn run(Arguments { file }: Arguments, console: &Console) -> Outcome {
     let file = if file.is_dir() { file.join("sessions.tfsession") } else { file };
     if !source::is_source(&file) {
-        let error = Diagnostic::error(
-            Code::NoSource,
-            format!("`{}` does not end in `.tfsession`", file.display()),
-        );
+        let error =
+            Code::NoSource.error(format!("`{}` does not end in `.tfsession`", file.display()));
         return Err(error
             .help(format!("name it `{}`", file.with_extension("tfsession").display()))
             .into());

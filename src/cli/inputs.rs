@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source;
+use crate::base::{Code, Diagnostic, source, words};
 use crate::machine::world;
 use crate::system::{atomic, search};
 
@@ -75,5 +74,5 @@ fn in_real_folder(file: &Path) -> Option<PathBuf> {
 }
 
 fn no_source(message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(Code::NoSource, message).help(help)
+    Code::NoSource.error(message).help(help)
 }

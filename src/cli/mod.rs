@@ -60,7 +60,8 @@ struct Cli {
     deny_warnings: bool,
 }
 
-// Only the one that is used gets built. A doc comment on a struct of arguments would replace its help.
+// Only the one that is used gets built. A doc comment on a struct of arguments would replace its
+// help.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {

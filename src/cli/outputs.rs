@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 
 use super::Console;
-use super::compiling::Run;
+use super::compiling::{Finished, compile};
 use super::options::{ManyProfiles, Package, choice};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::{Code, Diagnostic};
 use crate::compiler::driver::Request;
 use crate::compiler::emit::{Format, Rendered};
 use crate::machine::world::World;
@@ -44,8 +44,7 @@ impl Build {
             return Ok(folder);
         }
         let message = format!("the output folder `{}` is a link", folder.display());
-        Err(Diagnostic::error(Code::UnwritableFile, message)
-            .help("to write through it, name it with `-o`"))
+        Err(Code::UnwritableFile.error(message).help("to write through it, name it with `-o`"))
     }
 }
 
@@ -75,7 +74,7 @@ pub fn access_for(rendered: &Rendered) -> Access {
 
 pub struct Plan {
     /// Its products have moved to `outputs`.
-    pub run: Run<Outputs>,
+    pub run: Finished<Outputs>,
     /// Those of the profiles without errors. The last outputs of the others stay as they are.
     pub outputs: Vec<Outputs>,
     /// Why others have no place to go.
@@ -95,7 +94,7 @@ impl Plan {
             build.formats.iter().copied().collect::<IndexSet<_>>().into_iter().collect();
         let request =
             Request { delivery: Format::delivery(&formats), ..build.profiles.request(console) };
-        let run = Run::compile(world, sources, &request, console, |output, report| {
+        let run = compile(world, sources, &request, console, |output, report| {
             let mut files = Vec::new();
             for &format in &formats {
                 for (name, message) in format.files(output.name) {
@@ -118,7 +117,7 @@ impl Plan {
 
     /// Gives each result its paths. Where two would clash, neither is written.
     fn place(&mut self, build: &Build, formats: &[Format]) {
-        let Run { project, compilation } = &mut self.run;
+        let Finished { project, compilation } = &mut self.run;
         let folders: Vec<_> =
             project.roots.iter().map(|root| build.trusted_folder(&root.path)).collect();
         self.errors.extend(folders.iter().filter_map(|folder| folder.clone().err()));
@@ -168,7 +167,7 @@ impl Plan {
                      rename a profile or a machine file, or build them into different folders"
                 );
                 let message = format!("two outputs would share {shown}");
-                self.errors.push(Diagnostic::error(Code::OutputConflict, message).help(help));
+                self.errors.push(Code::OutputConflict.error(message).help(help));
                 placed[first] = None;
             }
             placed[second] = None;

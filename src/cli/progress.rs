@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::Console;
-use crate::base::diagnostic::words;
+use crate::base::words;
 
 /// Dropping it clears the line.
 pub struct Progress {

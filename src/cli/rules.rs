@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::options::Listing;
 use super::{Console, Outcome};
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
+use crate::base::{Code, Diagnostic, suggest, words};
 use crate::compiler::check::rules::Topic;
 use crate::compiler::check::{Rule, rules};
 
@@ -44,10 +44,7 @@ fn unknown(name: &str) -> Diagnostic {
         Some(meant) => vec![meant],
         None => names().filter(|other| other.contains(name)).collect(),
     };
-    let error = Diagnostic::error(
-        Code::UnknownRule,
-        format!("there is no rule `{}`", words::clipped(name)),
-    );
+    let error = Code::UnknownRule.error(format!("there is no rule `{}`", words::clipped(name)));
     error.help(if alike.is_empty() {
         "`tfsession rules` lists them; a mistake of syntax, names or types is no rule".to_owned()
     } else {

@@ -3,12 +3,12 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use super::compiling::Run;
+use super::compiling::compile;
 use super::console::wrong_usage;
 use super::options::{OneMachine, OneProfile, Package, choice};
 use super::outputs::access_for;
 use super::{Console, Outcome};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::Code;
 use crate::compiler::driver::Request;
 use crate::compiler::emit::Format;
 use crate::machine::world::World;
@@ -56,7 +56,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         Format::delivery(&[format])
     };
     let run =
-        Run::compile(&world, &file, &Request { delivery, ..request }, console, |output, report| {
+        compile(&world, &file, &Request { delivery, ..request }, console, |output, report| {
             format.render(&output, message, options.package.as_deref(), report)
         });
     let (_, rendered) = run.products(console)?[0];
@@ -67,11 +67,12 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
             .iter()
             .any(|(_, source)| world.identify(&source.path).is_ok_and(|read| read == target))
     }) {
-        return Err(Diagnostic::error(
-            Code::OutputConflict,
-            format!("`{}` is one of the inputs, so it was not overwritten", output.display()),
-        )
-        .into());
+        return Err(Code::OutputConflict
+            .error(format!(
+                "`{}` is one of the inputs, so it was not overwritten",
+                output.display()
+            ))
+            .into());
     }
 
     Ok(atomic::write(&output, &rendered.bytes, access_for(rendered)).map(drop)?)

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::outputs::{Build, File, Plan};
 use super::{Console, Outcome, changes};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Sources;
+use crate::base::{Code, Diagnostic, Sources};
 use crate::compiler::emit::Format;
 use crate::machine::world;
 use crate::system::{System, atomic, search};
@@ -33,7 +32,7 @@ pub fn check(plan: &Plan, build: &Build, console: &Console) -> Outcome {
 }
 
 fn stale(path: &Path, problem: &str) -> Diagnostic {
-    Diagnostic::error(Code::StaleOutput, format!("`{}` {problem}", path.display()))
+    Code::StaleOutput.error(format!("`{}` {problem}", path.display()))
 }
 
 fn outdated(folder: &Path, file: &File) -> Option<Diagnostic> {
@@ -89,7 +88,8 @@ fn strays(plan: &Plan, build: &Build) -> Vec<PathBuf> {
     let mut folders: BTreeSet<_> =
         plan.run.project.roots.iter().map(|root| build.folder_for(&root.path)).collect();
     folders.extend(orphaned_folders(build));
-    // A machine named on the command line is built into the folder itself, and says nothing of the others.
+    // A machine named on the command line is built into the folder itself, and says nothing of the
+    // others.
     let depth = if build.profiles.names_a_machine() { 1 } else { 2 };
     let files = folders
         .iter()

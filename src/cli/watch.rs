@@ -8,8 +8,7 @@ use indexmap::IndexMap;
 
 use super::outputs::{Build, Outputs, Plan};
 use super::{Console, Outcome, inputs, writing};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source::Sources;
+use crate::base::{Code, Diagnostic, Sources, words};
 use crate::system::recording::{Reads, Recording};
 use crate::system::watcher::{Ended, Watcher};
 use crate::system::{System, search};
@@ -45,7 +44,8 @@ pub fn run(Arguments { mut build, poll }: Arguments, console: &Console) -> Outco
 }
 
 fn cannot_watch(cause: &dyn std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(Code::WatchFailed, format!("cannot watch for changes: {cause}"))
+    Code::WatchFailed
+        .error(format!("cannot watch for changes: {cause}"))
         .help("`--poll` needs no events from the system")
 }
 

@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use super::outputs::{Outputs, Plan, access_for};
 use super::progress::Progress;
 use super::{Console, Outcome};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::parallel;
-use crate::base::source::Sources;
+use crate::base::{Code, Diagnostic, Sources, parallel, words};
 use crate::system::atomic;
 
 const MOST_LISTED: usize = 40;
@@ -57,7 +55,7 @@ pub fn write<'a>(
     if written.errors.len() > MOST_ERRORS {
         let more = words::count(written.errors.drain(MOST_ERRORS..).count(), "more profile");
         let message = format!("the outputs of {more} could not be written either");
-        written.errors.push(Diagnostic::error(Code::UnwritableFile, message));
+        written.errors.push(Code::UnwritableFile.error(message));
     }
     written
 }

@@ -1,7 +1,6 @@
 //! Writes a profile's choice of GPUs and memory into the fields that TensorFlow reads.
 
-use crate::base::diagnostic::{Code, Diagnostic, Report};
-use crate::base::units::Bytes;
+use crate::base::{Bytes, Code, Diagnostic, Report};
 use crate::compiler::evaluate::Evaluated;
 use crate::tensorflow::message::{Content, Key, Node, Origin};
 use crate::tensorflow::schema::field::{
@@ -119,5 +118,5 @@ fn conflicts(evaluated: &Evaluated) -> Vec<Diagnostic> {
 }
 
 fn conflict(message: String) -> Diagnostic {
-    Diagnostic::error(Code::DeviceConflict, message)
+    Code::DeviceConflict.error(message)
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, Uri};
 
 use super::positions;
-use crate::base::source::Source;
+use crate::base::Source;
 use crate::machine::Machine;
 use crate::machine::world::World;
 use crate::system::System;

@@ -8,8 +8,7 @@ use gen_lsp_types::{
 
 use super::workspace::Workspace;
 use super::{Reply, positions};
-use crate::base::diagnostic::{Diagnostic, Fix, words};
-use crate::base::source::Span;
+use crate::base::{Diagnostic, Fix, Span, words};
 use crate::compiler::driver::Project;
 
 /// The diagnostics, each under the file that holds its main label.

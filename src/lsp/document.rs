@@ -4,7 +4,7 @@ use gen_lsp_types::{self as types, DocumentSymbol, Hover, InlayHint, MarkupConte
 
 use super::workspace::{Document, Workspace};
 use super::{Reply, positions};
-use crate::base::source::Source;
+use crate::base::Source;
 use crate::tools::ide::outline;
 use crate::tools::ide::outline::Role;
 use crate::tools::{format, ide};

@@ -1,4 +1,5 @@
-//! The language server: the protocol around [`crate::tools::ide`], on the same compile as the command line.
+//! The language server: the protocol around [`crate::tools::ide`], on the same compile as the
+//! command line.
 
 mod buffers;
 mod completion;

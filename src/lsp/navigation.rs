@@ -8,7 +8,7 @@ use lsp_server::ErrorCode;
 
 use super::workspace::{Document, Workspace};
 use super::{Refusal, Reply, positions};
-use crate::base::source::FileId;
+use crate::base::FileId;
 use crate::compiler::driver::Project;
 use crate::tools::ide::symbols;
 use crate::tools::ide::symbols::{Occurrence, Symbol};
@@ -91,7 +91,8 @@ pub fn definition(
     let Some((Occurrence { symbol, .. }, document)) = occurrence_at(workspace, &params)? else {
         return Ok(Vec::new());
     };
-    // A profile's later headers only add to it, while each of a variable's definitions may be the one.
+    // A profile's later headers only add to it, while each of a variable's definitions may be the
+    // one.
     let most = if matches!(symbol, Symbol::Profile(_)) { 1 } else { usize::MAX };
     let index = Index::seen_from(&document, workspace);
     Ok(index

@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{Position, Range};
 
-use crate::base::source::Source;
+use crate::base::Source;
 
 pub fn position(source: &Source, offset: usize) -> Position {
     let line = source.line_of(offset);

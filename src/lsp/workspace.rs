@@ -8,8 +8,7 @@ use lsp_server::ErrorCode;
 
 use super::buffers::{Buffer, Buffers, path_of};
 use super::{Refusal, Reply, diagnostics};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{FileId, Source};
+use crate::base::{Diagnostic, FileId, Source};
 use crate::compiler::driver::{Project, Request};
 use crate::system::recording::{Reads, Recording};
 use crate::system::{System, search};

@@ -1,7 +1,7 @@
 //! The facts about a machine's CPUs and host.
 
+use crate::base::Bytes;
 use crate::base::spelling::quoted;
-use crate::base::units::Bytes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Fact {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::units::Bytes;
+use crate::base::Bytes;
 
 /// A fact is `None` where the GPU or the machine file does not offer it.
 #[derive(Clone, Debug, PartialEq)]

@@ -11,7 +11,7 @@ pub use attribute::Attribute;
 pub use fact::{Fact, FactValue};
 pub use gpu::{Capability, Gpu};
 
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::{Code, Diagnostic};
 
 /// A machine as one process sees it. Each answer is found when first asked for, and then kept.
 pub trait Machine: Send + Sync {
@@ -30,7 +30,8 @@ pub trait Machine: Send + Sync {
 
 /// The error for what [`Machine::gpus`] says went wrong.
 pub fn driver_failure(cause: &str) -> Diagnostic {
-    Diagnostic::error(Code::GpuDriver, format!("cannot list the GPUs: {cause}"))
+    Code::GpuDriver
+        .error(format!("cannot list the GPUs: {cause}"))
         .help("`tfsession doctor` looks for the cause")
 }
 

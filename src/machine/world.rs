@@ -5,9 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
-use crate::base::source::{FileId, Sources, Span};
+use crate::base::{Code, Diagnostic, FileId, Sources, Span, limits};
 use crate::machine::Machine;
 
 pub trait World: Sync {
@@ -62,9 +60,8 @@ pub fn add_source(
     sources: &mut Sources,
     path: &Path,
 ) -> Result<FileId, Diagnostic> {
-    let refuse = |code, cause: &str| {
-        Diagnostic::error(code, format!("cannot read `{}`: {cause}", path.display()))
-    };
+    let refuse =
+        |code: Code, cause: &str| code.error(format!("cannot read `{}`: {cause}", path.display()));
     let bytes = bytes.map_err(|error| unreadable(path, &error))?;
     if bytes.len() as u64 > limits::FILE_BYTES {
         return Err(refuse(Code::LimitExceeded, "it is larger than the limit of 32 MiB"));
@@ -79,7 +76,8 @@ pub fn add_source(
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
         let offset = valid.strip_prefix('\u{feff}').unwrap_or(&valid).len();
         let file = sources.add(path, String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Diagnostic::error(Code::NotUtf8, format!("`{}` is not UTF-8 text", path.display()))
+        Code::NotUtf8
+            .error(format!("`{}` is not UTF-8 text", path.display()))
             .at(
                 Span::new(file, offset..offset + '\u{fffd}'.len_utf8()),
                 "the first byte that is not",
@@ -89,10 +87,7 @@ pub fn add_source(
 }
 
 pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(
-        Code::UnreadableFile,
-        format!("cannot read `{}`: {}", path.display(), cause(error)),
-    )
+    Code::UnreadableFile.error(format!("cannot read `{}`: {}", path.display(), cause(error)))
 }
 
 /// Why a file could not be used: in our words for the common causes, and else in the system's.

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Attribute, Fact, FactValue, Gpu, Machine};
-use crate::base::units::{Bytes, Dimension};
+use crate::base::{Bytes, Dimension};
 
 /// A machine file with these GPUs, which reads back the same.
 pub fn toml(machine: &dyn Machine, gpus: &[&Gpu]) -> String {

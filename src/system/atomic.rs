@@ -11,7 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use tempfile::TempPath;
 
 use super::interrupt::Postponed;
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::{Code, Diagnostic};
 use crate::machine::world;
 
 /// Above the limit on sources, since a format can spell each byte in several.
@@ -62,7 +62,7 @@ pub fn write(path: &Path, bytes: &[u8], access: Access) -> Result<bool, Diagnost
 pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let exists = || {
         let message = format!("`{}` exists already, so it was left alone", path.display());
-        Diagnostic::error(Code::OutputConflict, message)
+        Code::OutputConflict.error(message)
     };
     let staged = stage_named(path, bytes, Access::Shared)?.ok_or_else(exists)?;
     staged.temporary.persist_noclobber(&staged.destination).map_err(|failed| {
@@ -231,5 +231,5 @@ pub fn folder_of(path: &Path) -> &Path {
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     let message = format!("cannot write `{}`: {}", path.display(), world::cause(error));
-    Diagnostic::error(Code::UnwritableFile, message)
+    Code::UnwritableFile.error(message)
 }

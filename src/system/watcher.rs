@@ -183,7 +183,8 @@ impl Watcher {
         };
         let ours = event.paths.iter().find(is_ours);
         Ok(match (event.kind, ours) {
-            // A cut-off source can be a valid one, so its writer is waited for. Only Linux reports the close.
+            // A cut-off source can be a valid one, so its writer is waited for. Only Linux reports
+            // the close.
             (EventKind::Modify(ModifyKind::Data(_)), Some(path)) if cfg!(target_os = "linux") => {
                 self.half_written.insert(path.clone());
                 true

@@ -3,7 +3,7 @@
 use super::message::Node;
 use super::schema::Field;
 use super::schema::field::{config_proto, gpu_options};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 
 /// The fields that the server sets from a flag after it has read the session config file, even
 /// where the flag is absent.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{Diagnostic, Severity};
+
 macro_rules! codes {
     ($($topic:literal { $($code:ident $name:literal $text:literal)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -137,6 +139,16 @@ codes! {
         NoCudaBuild "no-cuda-build" "Every build for this operating system lacks CUDA."
         GpusDisabled "gpus-disabled" "`TF_ENABLED_DEVICE_TYPES` leaves out `GPU`."
         Override "override" "An environment variable changes what a config does."
+    }
+}
+
+impl Code {
+    pub fn error(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, self, message)
+    }
+
+    pub fn warning(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Warning, self, message)
     }
 }
 

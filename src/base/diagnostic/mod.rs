@@ -72,14 +72,6 @@ impl Diagnostic {
         }))
     }
 
-    pub fn error(code: Code, message: impl Into<String>) -> Self {
-        Self::new(Severity::Error, code, message)
-    }
-
-    pub fn warning(code: Code, message: impl Into<String>) -> Self {
-        Self::new(Severity::Warning, code, message)
-    }
-
     /// Adds a label. The first one added is the main one.
     pub fn at(mut self, span: Span, message: impl Into<String>) -> Self {
         if self.labels.iter().all(|label| label.span != span) {

@@ -46,7 +46,8 @@ pub fn abbreviated<'a>(
     matches.next().filter(|_| matches.next().is_none())
 }
 
-/// Offers the candidate nearest to what is typed at `span`, or else lists them all as "the `plural`".
+/// Offers the candidate nearest to what is typed at `span`, or else lists them all as "the
+/// `plural`".
 pub fn choose<'a>(
     error: Diagnostic,
     span: Span,

@@ -1,4 +1,5 @@
-//! Just the lines that a diagnostic's labels are on, from any number of files, as one source for miette.
+//! Just the lines that a diagnostic's labels are on, from any number of files, as one source for
+//! miette.
 //!
 //! Given whole files, miette would scan each from its start, count columns in bytes, print lines of
 //! any length and panic past column 65,535.

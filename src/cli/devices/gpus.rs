@@ -2,7 +2,7 @@
 
 use comfy_table::{Table, presets};
 
-use crate::base::units::Bytes;
+use crate::base::Bytes;
 use crate::machine::{Capability, Gpu};
 use crate::system::hardware::LiveMachine;
 use crate::system::hardware::nvidia::{Card, ORDER, Slice, Survey, Visibility};

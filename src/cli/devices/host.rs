@@ -1,6 +1,6 @@
 //! The lines about the host and its CPUs.
 
-use crate::base::diagnostic::words;
+use crate::base::words;
 use crate::machine::{Fact, FactValue, Machine};
 use crate::system::hardware::{CpuLimits, LiveMachine};
 

@@ -7,12 +7,10 @@ use std::path::Path;
 
 use super::options::OneMachine;
 use super::{Console, Outcome};
-use crate::base::diagnostic::{Diagnostic, words};
-use crate::base::source::{Sources, Span};
-use crate::base::spelling;
+use crate::base::{Diagnostic, Sources, Span, spelling, words};
 use crate::compiler::driver::MachineChoice;
 use crate::compiler::{bind, evaluate};
-use crate::language::kinds::devices::DeviceName;
+use crate::language::kinds::devices::DeviceChoice;
 use crate::language::program::Target;
 use crate::language::syntax;
 use crate::language::value::Data;
@@ -30,11 +28,11 @@ pub struct Arguments {
 
     /// The form to print
     #[arg(long, default_value = "human")]
-    format: Format,
+    format: Layout,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum Layout {
     /// A table
     Human,
     /// The shape of a machine file, with sizes in bytes and each GPU's index
@@ -54,10 +52,10 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     };
     let live = (choice == MachineChoice::Live).then_some(&*world.machine);
     let text = match (format, selector) {
-        (Format::Json, _) => return console.print_json(&write::json(machine, &gpus)),
-        (Format::Toml, _) => return console.write(write::toml(machine, &gpus).as_bytes()),
-        (Format::Human, Some(_)) => gpus::selected(&gpus, live),
-        (Format::Human, None) => host::describe(machine, live) + "\n" + &gpus::all(&gpus, live),
+        (Layout::Json, _) => return console.print_json(&write::json(machine, &gpus)),
+        (Layout::Toml, _) => return console.write(write::toml(machine, &gpus).as_bytes()),
+        (Layout::Human, Some(_)) => gpus::selected(&gpus, live),
+        (Layout::Human, None) => host::describe(machine, live) + "\n" + &gpus::all(&gpus, live),
     };
     console.print(&words::printable(&text))
 }
@@ -71,7 +69,7 @@ fn select<'m>(
     let place = Path::new("selector");
     let mut file = sources.add(place, text.to_owned());
     // The shell has taken the quotes off a name such as "gpu:1".
-    if DeviceName::read(&Data::text(text), Span::new(file, 0..0)).is_ok() {
+    if DeviceChoice::read(&Data::text(text), Span::new(file, 0..0)).is_ok() {
         file = sources.add(place, spelling::quoted(text));
     }
     let expression = syntax::expression(&sources[file].text, file)?;

@@ -4,7 +4,7 @@ use anstyle::Style;
 use comfy_table::{Table, presets};
 
 use super::Contents;
-use crate::base::diagnostic::words;
+use crate::base::words;
 use crate::tensorflow::saved_model::description::{Collection, Description, Saver, Signature};
 use crate::tensorflow::saved_model::escaped;
 use crate::tensorflow::saved_model::placement::name_some;

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 
 use super::Binder;
-use crate::base::diagnostic::{Code, Diagnostic, Report, Reported, suggest, words};
-use crate::base::source::Span;
-use crate::base::spelling;
+use crate::base::{Code, Diagnostic, Report, Reported, Span, spelling, suggest, words};
 use crate::language::program::{Module, OrderedMap, OwnKey, Profile};
 use crate::language::syntax::ast::{Expr, ExprKind, Header, Key, Section};
 use crate::language::syntax::table::{Body, Item, Table};
@@ -121,10 +119,8 @@ fn open_guarded<'s, 'g>(
         } else {
             "use `if ... then ... else ...` in the values, or set them under `[profile.NAME if ...]`"
         };
-        let error = Diagnostic::error(
-            Code::MisplacedGuard,
-            "a guard can stand only on a `[profile.NAME]` header",
-        );
+        let error =
+            Code::MisplacedGuard.error("a guard can stand only on a `[profile.NAME]` header");
         return Err(error.at(guard.span, "not allowed here").help(help));
     }
     let inner = path.split_off(2);
@@ -143,7 +139,8 @@ impl<'s> Binder<'s> {
         bound: &mut Vec<Profile>,
     ) -> Result<(), Reported> {
         let needs_name = |span| {
-            Diagnostic::error(Code::InvalidName, "a profile is a table with a name")
+            Code::InvalidName
+                .error("a profile is a table with a name")
                 .at(span, "not a profile")
                 .help("start each profile with a header such as `[profile.default]`")
         };
@@ -160,10 +157,8 @@ impl<'s> Binder<'s> {
                 continue;
             };
             if !spelling::is_bare_key(&name) {
-                let error = Diagnostic::error(
-                    Code::InvalidName,
-                    "a profile's name is letters, digits, `-` and `_`",
-                );
+                let error =
+                    Code::InvalidName.error("a profile's name is letters, digits, `-` and `_`");
                 self.errors.add(
                     error.at(key, "not such a name").help("the name becomes part of file names"),
                 );
@@ -182,9 +177,8 @@ impl<'s> Binder<'s> {
 
     fn release(&mut self, item: Item<'s>) -> Option<(Release, Span)> {
         const SUCH_AS: &str = "write one such as \"2.15\" or \"2.15.1\"";
-        let invalid = |message: &str, span| {
-            Diagnostic::error(Code::InvalidRelease, message).at(span, "not a release")
-        };
+        let invalid =
+            |message: &str, span| Code::InvalidRelease.error(message).at(span, "not a release");
         if let Body::Value {
             value: Expr { kind: ExprKind::Literal(Data::Number(_)), span }, ..
         } = item.body
@@ -210,19 +204,16 @@ impl<'s> Binder<'s> {
             return None;
         };
         if release < Release::OLDEST {
-            let error = Diagnostic::error(
-                Code::InvalidRelease,
-                format!("releases before {} are not supported", Release::OLDEST),
-            );
+            let error = Code::InvalidRelease
+                .error(format!("releases before {} are not supported", Release::OLDEST));
             self.errors
                 .add(error.at(span, "too old").help("some field numbers had other meanings then"));
             return None;
         }
         if release > Release::NEWEST {
-            let warning = Diagnostic::warning(
-                Code::UnknownRelease,
-                format!("TensorFlow {release} is newer than any release that tfsession knows"),
-            );
+            let warning = Code::UnknownRelease.warning(format!(
+                "TensorFlow {release} is newer than any release that tfsession knows"
+            ));
             self.errors.add(
                 warning
                     .at(span, format!("treated as {}", Release::NEWEST))
@@ -237,11 +228,9 @@ impl<'s> Binder<'s> {
         let is_table = !matches!(body, Body::Value { .. });
         self.discard(body, key);
         let keys = TOP_LEVEL_KEYS.map(|(key, _)| key);
-        let error = Diagnostic::error(
-            Code::UnknownKey,
-            format!("`{}` is not a top-level key", words::clipped(name)),
-        )
-        .at(key, "outside any profile");
+        let error = Code::UnknownKey
+            .error(format!("`{}` is not a top-level key", words::clipped(name)))
+            .at(key, "outside any profile");
         let in_profile = OwnKey::named(name)
             .map(OwnKey::name)
             .or_else(|| Some(&locate::elsewhere(name, "")?.path));

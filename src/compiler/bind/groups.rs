@@ -8,15 +8,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::file::{self, Group};
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
-use crate::base::parallel;
-use crate::base::source::FileId;
+use crate::base::{Code, Diagnostic, FileId, parallel, suggest, words};
 use crate::language::program::{Module, OrderedMap, Profile};
 use crate::language::syntax::ast::Section;
 use crate::language::syntax::{self, Reader};
 use crate::language::value::Name;
 
-struct Run<'a> {
+struct Neighbours<'a> {
     /// The profile that its headers name.
     owner: Option<Cow<'a, str>>,
     bytes: Range<usize>,
@@ -37,7 +35,8 @@ pub fn module(text: &str, file: FileId) -> (Module, Vec<Profile>) {
         return (Module { incomplete: Some(failure), ..module }, Vec::new());
     }
 
-    // With keys such as `profile.a.x = 1` outside the profiles' own sections, the file is one group.
+    // With keys such as `profile.a.x = 1` outside the profiles' own sections, the file is one
+    // group.
     let is_tangled = runs.iter().any(|run| run.owner.is_none() && run.bound.names_profiles);
     let mut firsts = OrderedMap::with_capacity_and_hasher(runs.len(), Default::default());
     let mut scattered = OrderedMap::<usize, Vec<Range<usize>>>::default();
@@ -73,13 +72,13 @@ pub fn module(text: &str, file: FileId) -> (Module, Vec<Profile>) {
     (module, profiles)
 }
 
-fn runs<'a>(text: &'a str, reader: &mut Reader<'a>) -> Vec<Run<'a>> {
+fn runs<'a>(text: &'a str, reader: &mut Reader<'a>) -> Vec<Neighbours<'a>> {
     let (mut sections, mut runs) = (reader.peekable(), Vec::new());
     while let Some(first) = sections.peek() {
         let (owner, mut bytes) = (owner_of(first).cloned(), first.bytes.clone());
         let run = std::iter::from_fn(|| sections.next_if(|next| owner_of(next) == owner.as_ref()));
         let bound = file::bind(text, run.inspect(|section| bytes.end = section.bytes.end));
-        runs.push(Run { owner, bytes, bound });
+        runs.push(Neighbours { owner, bytes, bound });
     }
     runs
 }
@@ -94,8 +93,7 @@ fn owner_of<'s, 'a>(section: &'s Section<'a>) -> Option<&'s Cow<'a, str>> {
 fn no_unguarded_section(Name { text, span }: &Name, profiles: &[Profile]) -> Diagnostic {
     let name = words::clipped(text);
     let message = format!("profile `{name}` has no section without a guard in this file");
-    let error =
-        Diagnostic::error(Code::UnknownProfile, message).at(*span, "only appears with a guard");
+    let error = Code::UnknownProfile.error(message).at(*span, "only appears with a guard");
     match suggest::nearest(&name, profiles.iter().map(|profile| &*profile.name.text)) {
         Some(meant) => error.suggest(*span, meant),
         None => error.help(format!("add `[profile.{name}]`, even if it is empty")),

@@ -1,9 +1,7 @@
 //! Binds the keys that take literals only, because they are settled before any machine is known.
 
 use super::Binder;
-use crate::base::diagnostic::{Code, Diagnostic, Reported, suggest, words};
-use crate::base::source::Span;
-use crate::base::spelling;
+use crate::base::{Code, Diagnostic, Reported, Span, spelling, suggest, words};
 use crate::language::program::{Consumer, Inherited, OwnKey, Profile};
 use crate::language::syntax::ast::{Expr, ExprKind};
 use crate::language::syntax::table::{Body, Item};
@@ -66,7 +64,7 @@ impl<'s> Binder<'s> {
             return Ok(consumer);
         }
         let message = format!("there is no consumer \"{}\"", words::clipped(&text));
-        let error = Diagnostic::error(Code::UnknownName, message).at(span, "unknown consumer");
+        let error = Code::UnknownName.error(message).at(span, "unknown consumer");
         let meant = suggest::nearest(&text, names);
         let fault = self.errors.error(match meant {
             Some(meant) => error.suggest(span, &spelling::quoted(meant)),
@@ -141,5 +139,5 @@ impl<'s> Binder<'s> {
 }
 
 fn wrong_form(span: Span, message: String) -> Diagnostic {
-    Diagnostic::error(Code::WrongKind, message).at(span, "not allowed here")
+    Code::WrongKind.error(message).at(span, "not allowed here")
 }

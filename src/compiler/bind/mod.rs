@@ -12,8 +12,7 @@ mod unknown;
 pub use file::TOP_LEVEL_KEYS;
 pub use groups::module;
 
-use crate::base::diagnostic::{Report, Reported};
-use crate::base::source::Span;
+use crate::base::{Report, Reported, Span};
 use crate::language::kinds::Kinds;
 use crate::language::program::{Formula, Reads, Target};
 use crate::language::syntax::ast::Expr;

@@ -1,9 +1,7 @@
 //! Resolves the names in an expression: variables, facts, attributes, functions and selectors.
 
 use super::{Binder, unknown};
-use crate::base::diagnostic::{Code, Diagnostic, Reported, suggest, words};
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Reported, Span, limits, suggest, words};
 use crate::language::program::{Function, Selector, Term, TermKind};
 use crate::language::syntax::ast::{Expr, ExprKind, Key};
 use crate::language::syntax::table::{Body, Table};
@@ -87,7 +85,7 @@ impl Binder<'_> {
 
     /// The failure of something that the parser could not read.
     pub(super) fn unparsed(&mut self, span: Span) -> Reported {
-        let error = || Diagnostic::error(Code::Syntax, "this cannot be read").at(span, "here");
+        let error = || Code::Syntax.error("this cannot be read").at(span, "here");
         self.unparsed.clone().unwrap_or_else(|| self.errors.error(error()))
     }
 
@@ -119,10 +117,7 @@ impl Binder<'_> {
         };
         if arguments.is_some() {
             let name = &self.text[base.span.to(key.span).range()];
-            let error = Diagnostic::error(
-                Code::WrongArguments,
-                format!("`{name}` is a value, not a function"),
-            );
+            let error = Code::WrongArguments.error(format!("`{name}` is a value, not a function"));
             return Err(error.at(span, "cannot be called").rewrite(span, name));
         }
         Ok(value)
@@ -161,10 +156,7 @@ impl Binder<'_> {
             } else {
                 "no arguments and no brackets"
             };
-            let error = Diagnostic::error(
-                Code::WrongArguments,
-                format!("`{}` takes {takes}", selector.name()),
-            );
+            let error = Code::WrongArguments.error(format!("`{}` takes {takes}", selector.name()));
             return Err(error
                 .at(step, "does not match")
                 .help(format!("write `.{}`", selector.usage())));
@@ -176,10 +168,8 @@ impl Binder<'_> {
         let arguments = self.terms(arguments);
         let name = &self.text[callee.range()];
         let Some(function) = Function::all().find(|function| function.name() == name) else {
-            let error = Diagnostic::error(
-                Code::UnknownName,
-                format!("there is no function `{}`", words::clipped(name)),
-            );
+            let error =
+                Code::UnknownName.error(format!("there is no function `{}`", words::clipped(name)));
             return Err(suggest::choose(
                 error.at(callee, "unknown function"),
                 callee,
@@ -189,10 +179,10 @@ impl Binder<'_> {
             ));
         };
         if !function.takes(arguments.len()) {
-            let error = Diagnostic::error(
-                Code::WrongArguments,
-                format!("`{name}` cannot take {}", words::count(arguments.len(), "argument")),
-            );
+            let error = Code::WrongArguments.error(format!(
+                "`{name}` cannot take {}",
+                words::count(arguments.len(), "argument")
+            ));
             return Err(error
                 .at(span, "does not match")
                 .help(format!("write `{}`", function.usage())));
@@ -203,10 +193,8 @@ impl Binder<'_> {
 
 fn fact(group: &str, key: &Key<'_>, span: Span) -> Result<Fact, Diagnostic> {
     Fact::all().find(|fact| fact.name_in(group) == Some(&key.name)).ok_or_else(|| {
-        let error = Diagnostic::error(
-            Code::UnknownName,
-            format!("there is no fact `{group}.{}`", words::clipped(&key.name)),
-        );
+        let error = Code::UnknownName
+            .error(format!("there is no fact `{group}.{}`", words::clipped(&key.name)));
         let error = error.at(key.span, "unknown fact");
         match Fact::all().find(|fact| fact.name().split('.').next_back() == Some(&key.name)) {
             Some(in_other_group) => error.suggest(span, in_other_group.name()),

@@ -2,9 +2,7 @@
 
 use super::file::Guarded;
 use super::{Binder, unknown};
-use crate::base::diagnostic::{Code, Diagnostic, Report, Reported};
-use crate::base::source::Span;
-use crate::base::spelling;
+use crate::base::{Code, Report, Reported, Span, spelling};
 use crate::language::program::{
     Branch, Formula, Layer, OwnKey, Profile, Reads, Target, Term, TermKind, Tree,
 };
@@ -64,13 +62,11 @@ impl<'s> Binder<'s> {
             let shaped = match (OwnKey::named(&name), &layer.guard) {
                 (None, _) => self.field(Place::CONFIG, None, &name, item, &mut layer.fields),
                 (Some(key), Some(guard)) if key.takes_literals() => {
-                    let error = Diagnostic::error(
-                        Code::MisplacedGuard,
-                        format!("`{name}` cannot stand under a guard"),
-                    )
-                    .at(item.key, "is settled before any machine is known")
-                    .at(guard.term.span, "the guard")
-                    .help(format!("move it to `[profile.{}]`", profile.name.text));
+                    let error = Code::MisplacedGuard
+                        .error(format!("`{name}` cannot stand under a guard"))
+                        .at(item.key, "is settled before any machine is known")
+                        .at(guard.term.span, "the guard")
+                        .help(format!("move it to `[profile.{}]`", profile.name.text));
                     Err(self.errors.error(error))
                 }
                 (Some(key), None) if key.takes_literals() => self.literal_key(profile, key, item),
@@ -118,8 +114,8 @@ impl<'s> Binder<'s> {
         let Body::Table(table) = body else {
             self.discard(body, key);
 
-            let error = Diagnostic::error(Code::WrongKind, "`vars` is a table of variables")
-                .at(key, "not a table");
+            let error =
+                Code::WrongKind.error("`vars` is a table of variables").at(key, "not a table");
             return Err(self.errors.error(error.help("set them one by one: `vars.NAME = ...`")));
         };
         Ok(self.named_formulas(table, Target::Variable))
@@ -128,8 +124,7 @@ impl<'s> Binder<'s> {
     fn named_formulas(&mut self, table: Table<'s>, target: Target) -> Vec<Tree> {
         let bind = |(name, Item { key: span, body }): (std::borrow::Cow<'s, str>, _)| {
             if target != Target::Requirement && !spelling::is_identifier(&name) {
-                let error = Diagnostic::error(
-                    Code::InvalidName,
+                let error = Code::InvalidName.error(
                     "a variable's name is letters, digits and `_`, and does not start with a digit",
                 );
                 let error = error.at(span, "not such a name");
@@ -149,10 +144,12 @@ impl<'s> Binder<'s> {
         table.items.into_iter().map(bind).collect()
     }
 
-    /// Binds a key below `parent` into `fields`. A misspelt key gives its likely field as failed, so
+    /// Binds a key below `parent` into `fields`. A misspelt key gives its likely field as failed,
+    /// so
     /// that no rule takes that field for absent.
     ///
-    /// Fails where the key may be a misspelt `extends` or `vars`, whose loss would raise more errors.
+    /// Fails where the key may be a misspelt `extends` or `vars`, whose loss would raise more
+    /// errors.
     fn field(
         &mut self,
         parent: Place,

@@ -1,7 +1,6 @@
 //! What to tell people about a key or a name that means nothing where it stands.
 
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, suggest, words};
 use crate::language::program::{Function, OwnKey, Selector};
 use crate::language::syntax::ast::Key;
 use crate::machine::{Attribute, Fact};
@@ -27,7 +26,7 @@ pub(super) fn attribute(name: &str, span: Span) -> Diagnostic {
     let help = format!(
         "it can be read in `gpu_memory` and in a selector's argument; elsewhere, write `gpus[0].{name}`"
     );
-    Diagnostic::error(Code::UnknownName, message).at(span, "not in scope").help(help)
+    Code::UnknownName.error(message).at(span, "not in scope").help(help)
 }
 
 pub(super) fn name(name: &str, span: Span, gpu_in_scope: bool) -> Diagnostic {
@@ -35,7 +34,7 @@ pub(super) fn name(name: &str, span: Span, gpu_in_scope: bool) -> Diagnostic {
     const OTHER: &str =
         "a string needs quotes, an enum name is in capitals, and a variable is read as `vars.NAME`";
     let message = format!("`{}` has no meaning here", words::clipped(name));
-    let error = Diagnostic::error(Code::UnknownName, message).at(span, "unknown name");
+    let error = Code::UnknownName.error(message).at(span, "unknown name");
     match name.to_lowercase().as_str() {
         "true" | "yes" => error.rewrite(span, "true"),
         "false" | "no" => error.rewrite(span, "false"),
@@ -69,10 +68,8 @@ fn is_enum_value(word: &str) -> bool {
 }
 
 pub(super) fn selector(key: &Key<'_>) -> Diagnostic {
-    let error = Diagnostic::error(
-        Code::UnknownName,
-        format!("there is no selector or attribute `{}`", words::clipped(&key.name)),
-    );
+    let error = Code::UnknownName
+        .error(format!("there is no selector or attribute `{}`", words::clipped(&key.name)));
     let error = error.at(key.span, "unknown name");
     match &*key.name {
         "filter" => error.rewrite(key.span, "where"),

@@ -1,8 +1,7 @@
 //! Collects what one rule finds, under its name.
 
 use super::{Rule, View};
-use crate::base::diagnostic::{Diagnostic, Severity, suggest};
-use crate::base::spelling;
+use crate::base::{Diagnostic, Severity, spelling, suggest};
 
 pub struct Findings {
     rule: &'static Rule,
@@ -33,11 +32,11 @@ impl Findings {
     }
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(self.rule.code(), message)
+        self.rule.code().error(message)
     }
 
     pub fn warning(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::warning(self.rule.code(), message)
+        self.rule.code().warning(message)
     }
 
     pub fn add(&mut self, finding: Diagnostic) {

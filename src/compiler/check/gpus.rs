@@ -18,7 +18,8 @@ pub fn ordinals(list: &str) -> Result<Vec<i32>, &str> {
 }
 
 impl<'a> Subject<'a> {
-    /// The filter that keeps GPUs out: once any names a type, the types that none names are dropped.
+    /// The filter that keeps GPUs out: once any names a type, the types that none names are
+    /// dropped.
     pub fn filter_hiding_gpus(&self) -> Option<View<'a>> {
         let filters = self.config.get(config_proto::DEVICE_FILTERS).items();
         let mut typed =

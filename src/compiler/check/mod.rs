@@ -18,8 +18,7 @@ use rules::{Scope, Topic};
 pub use subject::Subject;
 pub use view::View;
 
-use crate::base::diagnostic::{Code, Diagnostic, Report, Reported, Severity};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Report, Reported, Severity, Span};
 use crate::compiler::evaluate::Evaluated;
 use crate::language::program::layers::Layers;
 use crate::language::program::{Consumer, ProfileId, Program};
@@ -28,7 +27,8 @@ use crate::tensorflow::message::{Message, Node};
 use crate::tensorflow::saved_model::SavedModel;
 use crate::tensorflow::schema::Release;
 
-/// A named check, which `allow` can silence. Its text is its reference page, and its examples are tests.
+/// A named check, which `allow` can silence. Its text is its reference page, and its examples are
+/// tests.
 pub struct Rule {
     pub name: &'static str,
     /// Of the worst that it reports.
@@ -38,7 +38,8 @@ pub struct Rule {
     /// What TensorFlow would do, and so why it matters.
     pub why: &'static str,
     /// The lines of a profile that the rule fires on, and of one that is clean, on
-    /// `examples/machines/workstation.toml`. A first line that is a comment says what else they need.
+    /// `examples/machines/workstation.toml`. A first line that is a comment says what else they
+    /// need.
     pub bad: &'static str,
     pub good: &'static str,
     pub run: Run,
@@ -47,9 +48,12 @@ pub struct Rule {
 /// What a rule looks at.
 pub enum Run {
     Profile(fn(&Subject<'_>, &mut Findings)),
-    /// Every program of the run at once. Each finding comes with its profile, if it is in one.
-    Project(fn(&[&Program<'_>]) -> Vec<(Option<ProfileId>, Diagnostic)>),
+    /// Every program of the run at once.
+    Project(fn(&[&Program<'_>]) -> Vec<ProjectFinding>),
 }
+
+/// With its profile, if it is in one.
+pub type ProjectFinding = (Option<ProfileId>, Diagnostic);
 
 /// How the result is to reach its program, where that can lose settings.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,8 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 
-use crate::base::diagnostic::words;
-use crate::base::source::Span;
+use crate::base::{Span, words};
 use crate::tensorflow::message::{Content, Key, Node, Origin};
 use crate::tensorflow::schema::Field;
 
@@ -36,7 +35,8 @@ impl<'a> View<'a> {
         Self { name: field.name, ..self.at(entry.map(|(_, node)| node)) }
     }
 
-    /// As [`Self::get`], for a rule that judges each value alone: a failed one just counts as not set.
+    /// As [`Self::get`], for a rule that judges each value alone: a failed one just counts as not
+    /// set.
     pub fn get_or_skip(self, field: &'static Field) -> Self {
         let silenced = self.saw_failure.get();
         let view = self.get(field);

@@ -3,21 +3,20 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gathered::Gathered;
-use super::{Profiles, Request, Unit};
-use crate::base::diagnostic::{Diagnostic, Report, Reported};
-use crate::base::source::Span;
+use super::{Profiles, Request, Task};
+use crate::base::{Diagnostic, Report, Reported, Span};
 use crate::compiler::check::{Run, rules};
 use crate::language::program::Modules;
 
-/// Stops each unit that has a faulty file. Returns, for each profile, the fault of its own that
+/// Stops each task that has a faulty file. Returns, for each profile, the fault of its own that
 /// stops it and its descendants.
 pub(super) fn gather(
     request: &Request,
     modules: &Modules,
-    units: &mut [Unit<'_>],
+    tasks: &mut [Task<'_>],
     gathered: &mut Gathered,
 ) -> Vec<Option<Reported>> {
-    let meant = variables_meant(units);
+    let meant = variables_meant(tasks);
     let errors = |report: &Report| -> Vec<_> {
         let improved = |it: &Diagnostic| match it.span().and_then(|span| meant.get_key_value(&span))
         {
@@ -28,13 +27,13 @@ pub(super) fn gather(
     };
     let in_files: Vec<_> =
         modules.files.iter().map(|it| gathered.add_all(errors(&it.faults))).collect();
-    for unit in &mut *units {
-        let in_a_file = unit.program.files.iter().find_map(|file| in_files[file.index()].clone());
-        let in_linking = gathered.add_all(errors(&unit.program.faults));
-        unit.stop(in_a_file.or(in_linking));
+    for task in &mut *tasks {
+        let in_a_file = task.program.files.iter().find_map(|file| in_files[file.index()].clone());
+        let in_linking = gathered.add_all(errors(&task.program.faults));
+        task.stop(in_a_file.or(in_linking));
     }
 
-    let concerned = concerned(request, modules, units);
+    let concerned = concerned(request, modules, tasks);
     let in_profiles = modules.profiles.iter().zip(&concerned).map(|(profile, &concerned)| {
         let allow = profile.literals.iter().filter_map(|it| it.allow.as_ref());
         let unknown_rules = allow.flat_map(|it| &it.items).filter_map(rules::unknown);
@@ -47,7 +46,7 @@ pub(super) fn gather(
         let Run::Project(run) = rule.run else { continue };
         let allows = |id| modules.allowed(id).contains(&rule.name);
         let mut outside_profiles = FxHashMap::<_, Vec<_>>::default();
-        for (profile, finding) in run(&units.iter().map(|unit| &unit.program).collect::<Vec<_>>()) {
+        for (profile, finding) in run(&tasks.iter().map(|task| &task.program).collect::<Vec<_>>()) {
             match profile {
                 None => outside_profiles
                     .entry(finding.span().map(|it| it.file))
@@ -59,21 +58,22 @@ pub(super) fn gather(
                 Some(_) => {}
             }
         }
-        for unit in units.iter_mut().filter(|_| !outside_profiles.is_empty()) {
-            if unit.selected.is_empty() || !unit.selected.iter().all(|&id| allows(id)) {
+        for task in tasks.iter_mut().filter(|_| !outside_profiles.is_empty()) {
+            if task.selected.is_empty() || !task.selected.iter().all(|&id| allows(id)) {
                 let findings =
-                    unit.program.files.iter().filter_map(|&it| outside_profiles.get(&Some(it)));
-                unit.stop(gathered.add_all(findings.flatten().cloned()));
+                    task.program.files.iter().filter_map(|&it| outside_profiles.get(&Some(it)));
+                task.stop(gathered.add_all(findings.flatten().cloned()));
             }
         }
     }
     stopped
 }
 
-/// For each profile, whether its faults count: all do, unless some were chosen, with their ancestors.
-fn concerned(request: &Request, modules: &Modules, units: &[Unit<'_>]) -> Vec<bool> {
+/// For each profile, whether its faults count: all do, unless some were chosen, with their
+/// ancestors.
+fn concerned(request: &Request, modules: &Modules, tasks: &[Task<'_>]) -> Vec<bool> {
     let mut concerned = vec![matches!(request.profiles, Profiles::All); modules.profiles.len()];
-    let mut pending: Vec<_> = units.iter().flat_map(|unit| &unit.selected).copied().collect();
+    let mut pending: Vec<_> = tasks.iter().flat_map(|task| &task.selected).copied().collect();
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut concerned[id], true) {
             pending.extend(modules.profiles[id].extends.iter().filter_map(|(_, parent)| *parent));
@@ -83,9 +83,9 @@ fn concerned(request: &Request, modules: &Modules, units: &[Unit<'_>]) -> Vec<bo
 }
 
 /// The unknown names that are variables without their `vars.`, which one file alone cannot tell.
-fn variables_meant<'p>(units: &[Unit<'p>]) -> FxHashMap<Span, &'p str> {
+fn variables_meant<'p>(tasks: &[Task<'p>]) -> FxHashMap<Span, &'p str> {
     let mut meant = FxHashMap::default();
-    for Unit { program, .. } in units {
+    for Task { program, .. } in tasks {
         let mut names = program.each_module().flat_map(|it| &it.reads.bare_names).peekable();
         if names.peek().is_some() {
             let defined: FxHashSet<_> = program.variable_names().collect();

@@ -5,12 +5,12 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Compiled;
-use crate::base::diagnostic::{Code, Diagnostic, Report, Reported, Severity};
-use crate::base::source::{Sources, Span};
+use crate::base::{Code, Diagnostic, Report, Reported, Severity, Sources, Span};
 use crate::language::program::Modules;
 use crate::language::value::Name;
 
-/// What makes two diagnostics one fault. One in a base shows in every child, perhaps in other words.
+/// What makes two diagnostics one fault. One in a base shows in every child, perhaps in other
+/// words.
 #[derive(PartialEq, Eq, Hash)]
 enum Identity {
     Placed(Code, Severity, Vec<Span>),

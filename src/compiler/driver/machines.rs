@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::gathered::Gathered;
 use super::{MachineChoice, Request};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::base::source::{self, FileId, Sources};
 use crate::compiler::load::machine_file;
 use crate::language::value::Name;

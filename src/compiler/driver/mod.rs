@@ -21,8 +21,7 @@ use super::evaluate::trace::{Input, Resolution};
 use super::evaluate::{self, Record};
 pub use super::load::Project;
 use super::{load, lower};
-use crate::base::diagnostic::{Diagnostic, Report, Reported};
-use crate::base::parallel;
+use crate::base::{Diagnostic, Report, Reported, parallel};
 use crate::language::program::layers::Layers;
 use crate::language::program::{ProfileId, Program};
 use crate::machine::Machine;
@@ -54,7 +53,7 @@ pub struct Compiled<T> {
 }
 
 /// One file that was asked for, with the part of the request that concerns it.
-struct Unit<'p> {
+struct Task<'p> {
     root: usize,
     program: Program<'p>,
     selected: Vec<ProfileId>,
@@ -63,14 +62,14 @@ struct Unit<'p> {
     stopped: Option<Reported>,
 }
 
-impl Unit<'_> {
+impl Task<'_> {
     fn stop(&mut self, fault: Option<Reported>) {
         self.stopped = self.stopped.take().or(fault);
     }
 }
 
 struct Job<'a> {
-    unit: &'a Unit<'a>,
+    task: &'a Task<'a>,
     profile: ProfileId,
     machine: Arc<dyn Machine>,
     machine_is_declared: bool,
@@ -90,24 +89,24 @@ impl Project {
         let mut gathered = Gathered::new(request.deny_warnings);
         let unread = roots.iter().filter_map(|root| root.file.clone().err());
         let unread = gathered.add_all(unread);
-        let units = parallel::map(roots.iter().enumerate(), |(root, found)| {
+        let tasks = parallel::map(roots.iter().enumerate(), |(root, found)| {
             let program = load::link(modules, sources, *found.file.as_ref().ok()?);
-            Some(Unit { root, program, selected: Vec::new(), overrides: Vec::new(), stopped: None })
+            Some(Task { root, program, selected: Vec::new(), overrides: Vec::new(), stopped: None })
         });
-        let mut units: Vec<_> = units.into_iter().flatten().collect();
-        selection::apply(request, &mut units, roots, unread, &mut gathered);
-        let stopped = faults::gather(request, modules, &mut units, &mut gathered);
+        let mut tasks: Vec<_> = tasks.into_iter().flatten().collect();
+        selection::apply(request, &mut tasks, roots, unread, &mut gathered);
+        let stopped = faults::gather(request, modules, &mut tasks, &mut gathered);
 
         let mut machines = Machines::new(request, world, sources, &mut gathered);
-        let mut jobs = Vec::with_capacity(units.iter().map(|unit| unit.selected.len()).sum());
-        for unit in &units {
-            for &profile in &unit.selected {
+        let mut jobs = Vec::with_capacity(tasks.iter().map(|task| task.selected.len()).sum());
+        for task in &tasks {
+            for &profile in &task.selected {
                 let mut lineage = modules.profiles[profile].lineage.iter().flatten();
                 let stopped =
-                    unit.stopped.as_ref().or_else(|| lineage.find_map(|&id| stopped[id].as_ref()));
+                    task.stopped.as_ref().or_else(|| lineage.find_map(|&id| stopped[id].as_ref()));
                 machines.each_for(&modules.machines(profile), |machine, machine_is_declared| {
                     jobs.push(Job {
-                        unit,
+                        task,
                         profile,
                         machine,
                         machine_is_declared,
@@ -155,14 +154,14 @@ fn run<T>(
     world: &dyn World,
     keep: impl Fn(Output<'_>, &mut Report) -> Result<T, Reported>,
 ) -> (Compiled<T>, Report) {
-    let (program, machine) = (&job.unit.program, &*job.machine);
+    let (program, machine) = (&job.task.program, &*job.machine);
     let (modules, profile) = (program.modules, &program.modules.profiles[job.profile]);
     let mut record = Record { trace: request.trace.then(Vec::new), ..Record::default() };
     let mut report = Report::new(request.deny_warnings);
     job.stopped.iter().for_each(|fault| _ = report.fail(fault.clone()));
 
     let product = profile.lineage.as_ref().map_err(Reported::clone).and_then(|_| {
-        let layers = &Layers::of(program, job.profile, &job.unit.overrides);
+        let layers = &Layers::of(program, job.profile, &job.task.overrides);
         let mut evaluated = evaluate::evaluate(layers, machine, world, &mut record, &mut report)?;
         lower::lower(&mut evaluated, &mut report);
         let consumer = modules.consumer(job.profile);
@@ -181,7 +180,7 @@ fn run<T>(
         report.verdict().map(|()| product)
     });
     let compiled = Compiled {
-        root: job.unit.root,
+        root: job.task.root,
         profile: job.profile,
         machine: job.machine.clone(),
         machine_is_declared: job.machine_is_declared,

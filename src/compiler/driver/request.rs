@@ -10,7 +10,8 @@ use crate::tensorflow::saved_model::SavedModel;
 #[derive(Clone, Default)]
 pub struct Request {
     pub profiles: Profiles,
-    /// Each profile is compiled for each of these. With none, for its own `machines`, or else the live one.
+    /// Each profile is compiled for each of these. With none, for its own `machines`, or else the
+    /// live one.
     pub machines: Vec<MachineChoice>,
     /// The pairs given to `--set`.
     pub overrides: Vec<(String, String)>,

@@ -8,15 +8,15 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::gathered::Gathered;
-use super::{Profiles, Request, Unit};
-use crate::base::diagnostic::{Code, Diagnostic, Reported, suggest, words};
+use super::{Profiles, Request, Task};
+use crate::base::{Code, Diagnostic, Reported, suggest, words};
 use crate::compiler::load::Root;
 use crate::language::program::{ProfileId, Program};
 
-/// `unread` is the failure of a file that could not be read, and so has no unit.
+/// `unread` is the failure of a file that could not be read, and so has no task.
 pub(super) fn apply(
     request: &Request,
-    units: &mut [Unit<'_>],
+    tasks: &mut [Task<'_>],
     roots: &[Root],
     unread: Option<Reported>,
     gathered: &mut Gathered,
@@ -27,83 +27,83 @@ pub(super) fn apply(
     };
     let mut missing = Vec::new();
     for pair @ (name, _) in &request.overrides {
-        let defines = |unit: &&mut Unit<'_>| unit.program.variable_names().any(|it| it == name);
-        if units.iter_mut().filter(defines).map(|unit| unit.overrides.push(pair.clone())).count()
+        let defines = |task: &&mut Task<'_>| task.program.variable_names().any(|it| it == name);
+        if tasks.iter_mut().filter(defines).map(|task| task.overrides.push(pair.clone())).count()
             == 0
         {
-            missing.push(unknown_variable(name, units));
+            missing.push(unknown_variable(name, tasks));
         }
     }
     match &request.profiles {
         Profiles::All | Profiles::Only => {
-            for unit in &mut *units {
-                unit.selected = unit.program.own_profiles().collect();
-                if matches!(request.profiles, Profiles::Only) && unit.selected.len() != 1 {
-                    missing.push(not_one_profile(&title, unit));
-                    unit.selected.clear();
+            for task in &mut *tasks {
+                task.selected = task.program.own_profiles().collect();
+                if matches!(request.profiles, Profiles::Only) && task.selected.len() != 1 {
+                    missing.push(not_one_profile(&title, task));
+                    task.selected.clear();
                 }
             }
         }
-        Profiles::Exactly { root, profiles } => units
+        Profiles::Exactly { root, profiles } => tasks
             .iter_mut()
-            .filter(|unit| unit.root == *root)
-            .for_each(|unit| unit.selected.clone_from(profiles)),
+            .filter(|task| task.root == *root)
+            .for_each(|task| task.selected.clone_from(profiles)),
         Profiles::Named(names) => {
             for name in names.iter().collect::<IndexSet<_>>() {
-                if !select(name, units, gathered) {
-                    missing.push(unknown_profile(name, &title, units));
+                if !select(name, tasks, gathered) {
+                    missing.push(unknown_profile(name, &title, tasks));
                 }
             }
         }
     }
 
     // What seems to be missing may be in lines that were lost, or that lack their header.
-    let reports = units.iter().flat_map(|unit| unit.program.each_module()).map(|it| &it.faults);
+    let reports = tasks.iter().flat_map(|task| task.program.each_module()).map(|it| &it.faults);
     if !missing.is_empty() {
         let hidden_by = unread.or_else(|| reports.into_iter().find_map(|it| it.verdict().err()));
         let failure = hidden_by.or_else(|| gathered.add_all(missing));
-        units.iter_mut().for_each(|unit| unit.stop(failure.clone()));
+        tasks.iter_mut().for_each(|task| task.stop(failure.clone()));
     }
 }
 
-/// Returns whether any unit has a profile of this name.
-fn select(name: &str, units: &mut [Unit<'_>], gathered: &mut Gathered) -> bool {
+/// Returns whether any task has a profile of this name.
+fn select(name: &str, tasks: &mut [Task<'_>], gathered: &mut Gathered) -> bool {
     let mut is_known = false;
-    for unit in units {
-        let Some(id) = unit.program.profile_named(name) else { continue };
+    for task in tasks {
+        let Some(id) = task.program.profile_named(name) else { continue };
         is_known = true;
-        if unit.program.modules.profiles[id].is_abstract {
-            unit.stop(Some(gathered.error(is_abstract(&unit.program, id))));
+        if task.program.modules.profiles[id].is_abstract {
+            task.stop(Some(gathered.error(is_abstract(&task.program, id))));
         } else {
-            unit.selected.push(id);
+            task.selected.push(id);
         }
     }
     is_known
 }
 
-fn own_names<'p>(units: &[Unit<'p>]) -> IndexSet<&'p str> {
-    let name = |unit: &Unit<'p>, id: ProfileId| &*unit.program.modules.profiles[id].name.text;
-    units
+fn own_names<'p>(tasks: &[Task<'p>]) -> IndexSet<&'p str> {
+    let name = |task: &Task<'p>, id: ProfileId| &*task.program.modules.profiles[id].name.text;
+    tasks
         .iter()
-        .flat_map(|unit| unit.program.own_profiles().map(move |id| name(unit, id)))
+        .flat_map(|task| task.program.own_profiles().map(move |id| name(task, id)))
         .collect()
 }
 
-fn not_one_profile(title: &str, unit: &Unit<'_>) -> Diagnostic {
-    let names = own_names(std::slice::from_ref(unit));
+fn not_one_profile(title: &str, task: &Task<'_>) -> Diagnostic {
+    let names = own_names(std::slice::from_ref(task));
     match names.len() {
-        0 => Diagnostic::error(Code::ChooseProfile, format!("{title} has no profile to compile"))
+        0 => Code::ChooseProfile
+            .error(format!("{title} has no profile to compile"))
             .help("add a `[profile.NAME]` section that is not abstract"),
-        several => {
-            Diagnostic::error(Code::ChooseProfile, format!("{title} has {several} profiles"))
-                .help(format!("choose one with `-p`: {}", words::names(names, "or")))
-        }
+        several => Code::ChooseProfile
+            .error(format!("{title} has {several} profiles"))
+            .help(format!("choose one with `-p`: {}", words::names(names, "or"))),
     }
 }
 
-fn unknown_profile(name: &str, title: &str, units: &[Unit<'_>]) -> Diagnostic {
+fn unknown_profile(name: &str, title: &str, tasks: &[Task<'_>]) -> Diagnostic {
     let message = format!("{title} has no profile `{}`", words::clipped(name));
-    let (error, names) = (Diagnostic::error(Code::UnknownProfile, message), own_names(units));
+    let (error, names) = (Code::UnknownProfile.error(message), own_names(tasks));
     match suggest::nearest(name, names.iter().copied()) {
         Some(meant) => error.help(format!("did you mean `{meant}`?")),
         None if names.is_empty() => error,
@@ -121,15 +121,15 @@ fn is_abstract(program: &Program<'_>, id: ProfileId) -> Diagnostic {
         names => format!("choose one that extends it: {names}"),
     };
     let message = format!("profile `{}` is abstract, so it is never compiled", name.text);
-    Diagnostic::error(Code::AbstractProfile, message).at(name.span, "only for extending").help(help)
+    Code::AbstractProfile.error(message).at(name.span, "only for extending").help(help)
 }
 
-fn unknown_variable(name: &str, units: &[Unit<'_>]) -> Diagnostic {
+fn unknown_variable(name: &str, tasks: &[Task<'_>]) -> Diagnostic {
     let defined: BTreeSet<_> =
-        units.iter().flat_map(|unit| unit.program.variable_names()).collect();
+        tasks.iter().flat_map(|task| task.program.variable_names()).collect();
     let message =
         format!("`--set` names `{}`, but no file defines that variable", words::clipped(name));
-    let error = Diagnostic::error(Code::UnknownVariable, message);
+    let error = Code::UnknownVariable.error(message);
     match suggest::nearest(name.strip_prefix("vars.").unwrap_or(name), defined.iter().copied()) {
         Some(meant) => error.help(format!("did you mean `--set {meant}=...`?")),
         None if defined.is_empty() => {

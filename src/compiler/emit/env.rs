@@ -1,6 +1,6 @@
 //! What `exec` would set, as lines that a POSIX shell and systemd's `EnvironmentFile` read alike.
 
-use crate::base::diagnostic::{Report, Reported};
+use crate::base::{Report, Reported};
 use crate::compiler::check::Output;
 use crate::compiler::emit::launch;
 

@@ -2,8 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::base::diagnostic::{Code, Diagnostic, Report, Reported, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Report, Reported, Span, words};
 use crate::compiler::check::Output;
 use crate::compiler::evaluate::{Devices, EnvironmentVariable};
 use crate::compiler::lower;
@@ -75,7 +74,7 @@ fn is_uuid(text: &str) -> bool {
 
 fn no_uuid(gpu: &Gpu, machine: &dyn Machine, selector: Span) -> Diagnostic {
     let message = format!("{gpu}, has no known UUID, so `{MASK}` cannot name it");
-    Diagnostic::error(Code::NoUuid, message).at(selector, "selects it").help(match machine.name() {
+    Code::NoUuid.error(message).at(selector, "selects it").help(match machine.name() {
         Some(_) => "add its `uuid` to the machine file, as `nvidia-smi -L` prints it",
         None => "update the driver, or set the mask yourself and leave `devices` unset",
     })
@@ -84,7 +83,8 @@ fn no_uuid(gpu: &Gpu, machine: &dyn Machine, selector: Span) -> Diagnostic {
 fn conflict(derived: &Variable, written: &EnvironmentVariable) -> Diagnostic {
     let Variable { name, value, carries } = derived;
     let message = format!("`environment.{name}` goes against the rest of the profile");
-    let error = Diagnostic::error(Code::EnvironmentConflict, message)
+    let error = Code::EnvironmentConflict
+        .error(message)
         .help(format!("remove it; `environment.{name} = unset` removes an inherited one"));
     let error = carries.iter().fold(error, |it, &setting| {
         it.at(setting, format!("makes it {:?}", words::clipped(value)))

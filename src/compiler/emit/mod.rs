@@ -10,8 +10,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use source::Language;
 pub use source::package;
 
-use crate::base::diagnostic::{Code, Diagnostic, Report, Reported};
 use crate::base::spelling::{is_bare_key, without_controls};
+use crate::base::{Code, Diagnostic, Report, Reported};
 use crate::compiler::check::{Delivery, Output};
 use crate::tensorflow::message::{Message, binary, json, text};
 use crate::tensorflow::serving::is_flag;
@@ -129,7 +129,8 @@ impl Format {
         suffixes.into_iter().find(fits).map(|(_, message)| message)
     }
 
-    /// Whether a file has the marks that we leave in this format. A bare message has no room for any.
+    /// Whether a file has the marks that we leave in this format. A bare message has no room for
+    /// any.
     pub fn has_our_marks(self, text: &str) -> Option<bool> {
         Some(match self {
             _ if matches!(self.naming(), Files::Pair(_)) => return None,
@@ -192,7 +193,7 @@ impl Format {
 }
 
 fn cannot_hold(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(Code::FormatCannotHold, message)
+    Code::FormatCannotHold.error(message)
 }
 
 // Go's tools, and others after them, look for "Code generated ... DO NOT EDIT."

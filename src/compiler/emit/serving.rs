@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{cannot_hold, notice};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::compiler::check::Output;
 use crate::tensorflow::message::{Content, Node, text};
 use crate::tensorflow::serving::needed_flags;

@@ -3,9 +3,7 @@
 use super::merge::considered;
 use super::trace::{Input, Resolution, Subject};
 use super::{Attempt, Evaluator};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, limits, words};
 use crate::language::program::layers::Definition;
 use crate::language::program::{Formula, Target};
 use crate::language::value::{Data, Name, Operand, Value};
@@ -72,10 +70,7 @@ impl<'p> Evaluator<'p> {
         // In source order, so that the loop is one fault wherever evaluation entered it.
         reads.sort_by_key(|&(_, span)| span);
         reads.retain(|(cell, _)| !matches!(cell, Cell::Guard(_)));
-        let error = Diagnostic::error(
-            Code::ValueCycle,
-            format!("`{}` needs its own value: {chain}", named.0),
-        );
+        let error = Code::ValueCycle.error(format!("`{}` needs its own value: {chain}", named.0));
         let help = if cells.iter().any(|(cell, _)| matches!(cell, Cell::Guard(_))) {
             "a guard cannot read what its own section sets"
         } else if cells.len() > 1 {
@@ -150,14 +145,13 @@ fn too_long_a_chain(span: Span) -> Diagnostic {
 fn not_set(name: &Name, span: Span, definitions: &[Definition<'_>]) -> Diagnostic {
     let name = &name.text;
     let Some(guard) = definitions.iter().find_map(|definition| definition.guard) else {
-        return Diagnostic::error(Code::UnknownVariable, format!("there is no variable `{name}`"))
+        return Code::UnknownVariable
+            .error(format!("there is no variable `{name}`"))
             .at(span, "not defined");
     };
-    Diagnostic::error(
-        Code::UnknownVariable,
-        format!("variable `{name}` is set only under guards that are false"),
-    )
-    .at(span, "has no value")
-    .at(guard.term.span, "this is false")
-    .help(format!("give `vars.{name}` a default in a section without a guard"))
+    Code::UnknownVariable
+        .error(format!("variable `{name}` is set only under guards that are false"))
+        .at(span, "has no value")
+        .at(guard.term.span, "this is false")
+        .help(format!("give `vars.{name}` a default in a section without a guard"))
 }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use super::cells::Cell;
 use super::trace::{Input, Subject};
 use super::{Attempt, Evaluator};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source::Span;
-use crate::language::kinds::devices::{DeviceName, named_twice, no_names};
+use crate::base::{Code, Diagnostic, Span, words};
+use crate::language::kinds::devices::{DeviceChoice, named_twice, no_names};
 use crate::language::program::OwnKey;
 use crate::language::value::{Data, Selection, Value};
 use crate::machine::{Attribute, Gpu, Machine};
@@ -56,7 +55,7 @@ impl<'p> Evaluator<'p> {
             Data::Gpus(selection) => selection.clone(),
             Data::List(names) if names.items.is_empty() => return Err(no_names(span).into()),
             Data::List(names) => Arc::new(Selection::of(self.named_gpus(&names.items)?, span)),
-            name if DeviceName::read(name, span)? == DeviceName::Cpu => {
+            name if DeviceChoice::read(name, span)? == DeviceChoice::Cpu => {
                 Arc::new(Selection::of(Vec::new(), span))
             }
             _ => {
@@ -95,17 +94,17 @@ impl<'p> Evaluator<'p> {
     fn named_gpu(&mut self, name: &Data, span: Span) -> Attempt<usize> {
         let gpus = self.gpus(span)?;
         let (mut matches, mut shown) = (Vec::new(), None);
-        match DeviceName::read(name, span)? {
-            DeviceName::Cpu => {
-                let error =
-                    Diagnostic::error(Code::UnknownDevice, "a list in `devices` names GPUs only")
-                        .at(span, "not a GPU");
+        match DeviceChoice::read(name, span)? {
+            DeviceChoice::Cpu => {
+                let error = Code::UnknownDevice
+                    .error("a list in `devices` names GPUs only")
+                    .at(span, "not a GPU");
                 return Err(error
                     .help("a session always has the CPU; write `devices = \"cpu\"` for it alone")
                     .into());
             }
-            DeviceName::Index(index) => matches.extend(gpus.get(index)),
-            DeviceName::Uuid(start) => {
+            DeviceChoice::Index(index) => matches.extend(gpus.get(index)),
+            DeviceChoice::Uuid(start) => {
                 shown = Some(Attribute::Uuid);
                 for gpu in gpus {
                     let uuid =
@@ -118,18 +117,14 @@ impl<'p> Evaluator<'p> {
         }
         let error = match matches[..] {
             [only] => return Ok(only.index),
-            [] => Diagnostic::error(
-                Code::NoMatchingDevice,
-                format!("{} has no GPU {name}", self.machine.title()),
-            )
-            .at(span, "names no GPU")
-            .help(listing("it has", gpus.iter(), shown.as_slice())),
-            _ => Diagnostic::error(
-                Code::AmbiguousDevice,
-                format!("{name} starts the UUID of {}", words::count(matches.len(), "GPU")),
-            )
-            .at(span, "write more of it")
-            .help(listing("it matches", matches.into_iter(), shown.as_slice())),
+            [] => Code::NoMatchingDevice
+                .error(format!("{} has no GPU {name}", self.machine.title()))
+                .at(span, "names no GPU")
+                .help(listing("it has", gpus.iter(), shown.as_slice())),
+            _ => Code::AmbiguousDevice
+                .error(format!("{name} starts the UUID of {}", words::count(matches.len(), "GPU")))
+                .at(span, "write more of it")
+                .help(listing("it matches", matches.into_iter(), shown.as_slice())),
         };
         Err(error.into())
     }
@@ -138,10 +133,8 @@ impl<'p> Evaluator<'p> {
 fn nothing_selected(selection: &Selection, machine: &dyn Machine, span: Span) -> Diagnostic {
     let fallback = "to run on the CPU in that case, end the selector with `or \"cpu\"`";
     let (step, cause) = selection.why_empty(machine);
-    let error = Diagnostic::error(
-        Code::NoMatchingDevice,
-        format!("`devices` selects no GPU on {}", machine.title()),
-    );
+    let error =
+        Code::NoMatchingDevice.error(format!("`devices` selects no GPU on {}", machine.title()));
     let error = if span.contains(step) { error } else { error.at(span, "is empty") };
     error.at(step, "leaves nothing").help(format!("{cause}\n{fallback}"))
 }

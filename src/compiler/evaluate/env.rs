@@ -4,8 +4,7 @@ use std::ffi::OsStr;
 
 use super::trace::Input;
 use super::{Attempt, Evaluator};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, words};
 use crate::language::kinds::signature;
 use crate::language::program::{Function, Term};
 use crate::language::syntax::outside::{example, read};
@@ -38,10 +37,8 @@ impl<'p> Evaluator<'p> {
             None => {
                 let listed =
                     words::names(names.items().iter().filter_map(|name| name.data.as_word()), "or");
-                let error = Diagnostic::error(
-                    Code::MissingEnvironment,
-                    format!("no environment variable {listed} is set"),
-                );
+                let error = Code::MissingEnvironment
+                    .error(format!("no environment variable {listed} is set"));
                 let help = "set it, or give a default: `env(\"NAME\", default)`";
                 Err(self.errors.error(error.at(span, "unset or empty").help(help)).into())
             }
@@ -64,7 +61,8 @@ fn invalid(name: &str, text: &OsStr, is_secret: bool, kind: Kind, span: Span) ->
         Some(_) if is_secret => format!("is not {kind}"),
         Some(text) => format!("is \"{}\", which is not {kind}", words::clipped(text)),
     };
-    Diagnostic::error(Code::InvalidEnvironment, format!("environment variable `{name}` {problem}"))
+    Code::InvalidEnvironment
+        .error(format!("environment variable `{name}` {problem}"))
         .at(span, "read here")
         .help(format!("it is read as its default's kind{}", example(kind)))
 }

@@ -2,8 +2,7 @@
 
 use super::trace::Input;
 use super::{Attempt, Evaluator, functions, operators};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
+use crate::base::{Code, limits};
 use crate::language::kinds::signature;
 use crate::language::program::{Function, Term, TermKind};
 use crate::language::syntax::ast::Binary;
@@ -139,7 +138,7 @@ impl<'p> Evaluator<'p> {
         let at =
             signature::whole_number(Operand::from(&position), "a position", 0)?.unwrap_or_default();
         if let Data::Gpus(gpus) = &base.data {
-            let step = crate::base::source::Span { start: base.span.end, ..term.span };
+            let step = crate::base::Span { start: base.span.end, ..term.span };
             return Ok(super::selectors::narrowed(
                 gpus,
                 gpus.members.get(at).copied().into_iter().collect(),
@@ -149,12 +148,10 @@ impl<'p> Evaluator<'p> {
         }
         let items = base.items();
         let item = items.get(at).ok_or_else(|| {
-            Diagnostic::error(
-                Code::OutOfRange,
-                format!("there is no item {at} in a list of {}", items.len()),
-            )
-            .at(position.span, "past the end")
-            .help("positions count from 0")
+            Code::OutOfRange
+                .error(format!("there is no item {at} in a list of {}", items.len()))
+                .at(position.span, "past the end")
+                .help("positions count from 0")
         })?;
         Ok(item.data.clone())
     }

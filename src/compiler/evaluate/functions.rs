@@ -3,8 +3,7 @@
 use std::cmp::Ordering;
 
 use super::operators::{magnitude, order, quantity};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, words};
 use crate::language::kinds::signature;
 use crate::language::program::Function;
 use crate::language::value::number::floor;
@@ -27,11 +26,9 @@ pub(super) fn call(
         Function::Int => {
             let text = &word()?;
             let whole: i128 = text.trim().parse().map_err(|_| {
-                Diagnostic::error(
-                    Code::NotWhole,
-                    format!("\"{}\" is not a whole number", words::clipped(text)),
-                )
-                .at(first.span, "`int` cannot read this")
+                Code::NotWhole
+                    .error(format!("\"{}\" is not a whole number", words::clipped(text)))
+                    .at(first.span, "`int` cannot read this")
             })?;
             return Ok(Value {
                 data: Data::whole(whole),
@@ -46,7 +43,8 @@ pub(super) fn call(
 }
 
 fn not_a_word(value: &Value) -> Diagnostic {
-    Diagnostic::error(Code::NotWhole, "`str` takes a number only if it is whole")
+    Code::NotWhole
+        .error("`str` takes a number only if it is whole")
         .at(value.span, format!("this is {}", value.data))
         .help("round it with `floor(...)` or `ceil(...)`")
 }

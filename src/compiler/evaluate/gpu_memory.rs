@@ -5,9 +5,7 @@ use num_traits::CheckedMul;
 use super::cells::Cell;
 use super::trace::Subject;
 use super::{Attempt, Devices, Evaluator, Failure};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Span;
-use crate::base::units::{Bytes, Dimension};
+use crate::base::{Bytes, Code, Diagnostic, Dimension, Span};
 use crate::language::kinds::devices::{invalid_memory, memory_share, no_sizes};
 use crate::language::program::layers::Definition;
 use crate::language::program::{Formula, OwnKey, Term, TermKind};
@@ -100,7 +98,8 @@ impl<'p> Evaluator<'p> {
     pub(super) fn needs_gpu(&mut self, span: Span) -> Failure {
         let setting = self.in_force(&self.layers.own(OwnKey::GpuMemory)).ok().flatten();
         let message = format!("`gpu_memory` needs a GPU, and {} has none", self.machine.title());
-        let error = Diagnostic::error(Code::NoMatchingDevice, message)
+        let error = Code::NoMatchingDevice
+            .error(message)
             .at(setting.map_or(span, |(_, origin)| origin.setting()), "implies `devices = gpus`")
             .help("to run without one, say so: `devices = gpus or \"cpu\"`");
         // The `devices` that it implies has failed, so what reads that stays quiet.
@@ -119,7 +118,8 @@ impl<'p> Evaluator<'p> {
         .then_some(origin)
     }
 
-    /// Lets `gpu_memory = if gpus.count > 0 then 4GiB else unset` compile on a machine without GPUs.
+    /// Lets `gpu_memory = if gpus.count > 0 then 4GiB else unset` compile on a machine without
+    /// GPUs.
     fn is_unset_without_gpus(&mut self, definitions: &[Definition<'p>]) -> bool {
         let set = self.looking_at(None, |evaluator| {
             evaluator.resolve(definitions, || Subject::Setting("gpu_memory".to_owned()))

@@ -2,9 +2,7 @@
 
 use super::trace::{Considered, Part, Resolution, Subject};
 use super::{Attempt, Evaluator};
-use crate::base::diagnostic::Reported;
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Reported, Span, limits};
 use crate::language::kinds::{fill, signature};
 use crate::language::program::layers::Definition;
 use crate::language::program::{Formula, Target};

@@ -22,8 +22,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use trace::{Input, Resolution, Subject};
 
-use crate::base::diagnostic::{Code, Diagnostic, Report, Reported};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Report, Reported, Span};
 use crate::language::kinds;
 use crate::language::program::layers::{Definition, Layers};
 use crate::language::program::{Formula, OrderedMap, OwnKey, Program, Target};
@@ -233,7 +232,8 @@ impl<'p> Evaluator<'p> {
             let Some(set) = self.resolve(&definitions, || Subject::Requirement)? else { continue };
             let met = match set.value.data {
                 Data::Bool(true) => Ok(()),
-                Data::Bool(false) => Err(Diagnostic::error(Code::RequirementFailed, message)
+                Data::Bool(false) => Err(Code::RequirementFailed
+                    .error(message)
                     .at(set.span, format!("false on {}", self.machine.title()))),
                 _ => Target::Requirement.admit(Operand::of(&set.value.data, set.span)),
             };

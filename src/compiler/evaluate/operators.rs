@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, CheckedSub, Zero};
 
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span};
 use crate::language::kinds::signature;
 use crate::language::syntax::ast::{Binary, Unary};
 use crate::language::value::number::floor;
@@ -71,8 +70,7 @@ fn arithmetic(
         Binary::Subtract => a.checked_sub(&b),
         Binary::Multiply => a.checked_mul(&b),
         _ if b.is_zero() => {
-            let error = Diagnostic::error(Code::DivisionByZero, "division by zero")
-                .at(right.span, "this is 0");
+            let error = Code::DivisionByZero.error("division by zero").at(right.span, "this is 0");
             return Err(
                 error.help("where the divisor may be 0, write `max(1, ...)` or test it with `if`")
             );
@@ -93,12 +91,10 @@ pub(super) fn magnitude(value: &Value) -> Result<Fraction, Diagnostic> {
     };
     // The least 128-bit number has no negation, which fractions need.
     exact.filter(|exact| *exact.numer() != i128::MIN).ok_or_else(|| {
-        Diagnostic::error(
-            Code::Overflow,
-            format!("{} can be written, but not computed with", value.data),
-        )
-        .at(value.span, "not an exact number")
-        .help("arithmetic is exact, on fractions of 128-bit numbers")
+        Code::Overflow
+            .error(format!("{} can be written, but not computed with", value.data))
+            .at(value.span, "not an exact number")
+            .help("arithmetic is exact, on fractions of 128-bit numbers")
     })
 }
 
@@ -109,7 +105,8 @@ pub(super) fn quantity(
     span: Span,
 ) -> Result<Data, Diagnostic> {
     let result = result.ok_or_else(|| {
-        Diagnostic::error(Code::Overflow, "the result is too large to hold exactly")
+        Code::Overflow
+            .error("the result is too large to hold exactly")
             .at(span, "overflows 128 bits")
     })?;
     Ok(match kind {
@@ -129,10 +126,8 @@ pub(super) fn order(a: &Value, b: &Value) -> Result<Ordering, Diagnostic> {
 
 fn equal(a: &Value, b: &Value) -> Result<bool, Diagnostic> {
     if !a.kind().fits(b.kind()) {
-        let error = Diagnostic::error(
-            Code::WrongKind,
-            format!("{} cannot be compared with {}", a.kind(), b.kind()),
-        );
+        let error =
+            Code::WrongKind.error(format!("{} cannot be compared with {}", a.kind(), b.kind()));
         return Err(error
             .at(b.span, format!("this is {}", b.kind()))
             .at(a.span, format!("this is {}", a.kind())));
@@ -148,7 +143,8 @@ fn equal(a: &Value, b: &Value) -> Result<bool, Diagnostic> {
                     .try_fold(true, |same, (a, b)| Ok::<_, Diagnostic>(same && equal(a, b)?))?
         }
         (Data::Table(_), _) => {
-            return Err(Diagnostic::error(Code::WrongKind, "tables cannot be compared")
+            return Err(Code::WrongKind
+                .error("tables cannot be compared")
                 .at(a.span, "this is a table"));
         }
         _ => order(a, b)?.is_eq(),

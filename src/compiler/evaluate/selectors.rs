@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::trace::Input;
 use super::{Attempt, Evaluator, functions, operators};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, words};
 use crate::language::kinds::signature;
 use crate::language::program::{Selector, Term};
 use crate::language::syntax::ast::Binary;
@@ -50,11 +49,9 @@ impl<'p> Evaluator<'p> {
     }
 
     pub(super) fn lacks(&self, fact: &str, span: Span) -> Diagnostic {
-        let error = Diagnostic::error(
-            Code::MissingFact,
-            format!("{} does not give {fact}", self.machine.title()),
-        )
-        .at(span, "read here");
+        let error = Code::MissingFact
+            .error(format!("{} does not give {fact}", self.machine.title()))
+            .at(span, "read here");
         if self.machine.name().is_some() { error.help("add it to the machine file") } else { error }
     }
 
@@ -170,12 +167,10 @@ fn combine(
             });
             Ok(narrowed(input, paired.into_iter().map(|(member, _)| member).collect(), step, read))
         }
-        _ if values.is_empty() => Err(Diagnostic::error(
-            Code::NoMatchingDevice,
-            format!("`{}` needs at least one GPU", selector.name()),
-        )
-        .at(step, "there are none here")
-        .help("test `.count > 0` first, with `if` or `and`")),
+        _ if values.is_empty() => Err(Code::NoMatchingDevice
+            .error(format!("`{}` needs at least one GPU", selector.name()))
+            .at(step, "there are none here")
+            .help("test `.count > 0` first, with `if` or `and`")),
         Selector::Min => functions::extreme(&values, Ordering::Less),
         Selector::Max => functions::extreme(&values, Ordering::Greater),
         _ => {
@@ -196,7 +191,8 @@ fn not_one_gpu(attribute: Attribute, count: usize, base: Span, step: Span) -> Di
         ),
         _ => format!("pick one, as in `[0].{name}`, or combine them, as in `.min({name})`"),
     };
-    Diagnostic::error(Code::NotOneGpu, format!("`.{name}` needs exactly one GPU"))
+    Code::NotOneGpu
+        .error(format!("`.{name}` needs exactly one GPU"))
         .at(step, "read here")
         .at(base, format!("this is {}", words::count(count, "GPU")))
         .help(help)

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::base::source::Span;
+use crate::base::Span;
 use crate::language::value::Value;
 use crate::machine::{Attribute, Fact};
 

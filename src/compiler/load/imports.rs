@@ -2,9 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::limits;
-use crate::base::source::{FileId, Sources};
+use crate::base::{Code, Diagnostic, FileId, Sources, limits, words};
 use crate::language::program::Modules;
 
 /// The file and its imports, each after those that it imports, and any loop or excess among them.
@@ -14,7 +12,8 @@ pub(super) fn reach(
     root: FileId,
 ) -> (Vec<FileId>, Vec<Diagnostic>) {
     let (mut order, mut faults) = (Vec::new(), Vec::new());
-    // The chain of imports being followed: each file, and how many of its imports have been visited.
+    // The chain of imports being followed: each file, and how many of its imports have been
+    // visited.
     let mut chain = vec![(root, 0)];
     // Each file that was met, with its place in the chain for as long as it is there.
     let mut met = FxHashMap::from_iter([(root, Some(0))]);
@@ -43,13 +42,11 @@ pub(super) fn reach(
                 let (first, visited) = chain[start];
                 let files = chain[start..].iter().chain([&chain[start]]);
                 let files = words::chain(files.map(|&(file, _)| sources[file].path.display()));
-                let error = Diagnostic::error(
-                    Code::ImportCycle,
-                    format!("these files import each other: {files}"),
-                )
-                .at(name.span, "closes the loop")
-                .at(modules[first].imports[visited - 1].0.span, "starts it")
-                .help("move what they share into a file that imports none of them");
+                let error = Code::ImportCycle
+                    .error(format!("these files import each other: {files}"))
+                    .at(name.span, "closes the loop")
+                    .at(modules[first].imports[visited - 1].0.span, "starts it")
+                    .help("move what they share into a file that imports none of them");
                 faults.push(error);
             }
             Some(None) => {}

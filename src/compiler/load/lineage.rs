@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::base::diagnostic::{Code, Diagnostic, Reported, words};
-use crate::base::limits;
+use crate::base::{Code, Diagnostic, Reported, limits, words};
 use crate::language::program::{Profile, ProfileId};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,25 +98,22 @@ fn overshadowed(
     let (earlier, _) =
         child.extends.iter().find(descends).expect("an earlier parent brought it in");
     if earlier.text == name.text {
-        return Diagnostic::error(Code::ParentOrder, format!("`{}` is listed twice", name.text))
+        return Code::ParentOrder
+            .error(format!("`{}` is listed twice", name.text))
             .at(name.span, "again here")
             .help("remove one");
     }
-    Diagnostic::error(
-        Code::ParentOrder,
-        format!("`{}` is listed after its own descendant, so it could not win", name.text),
-    )
-    .at(name.span, "applies first all the same")
-    .at(earlier.span, format!("already extends `{}`", name.text))
-    .help(format!("remove `{}` from this list", name.text))
+    Code::ParentOrder
+        .error(format!("`{}` is listed after its own descendant, so it could not win", name.text))
+        .at(name.span, "applies first all the same")
+        .at(earlier.span, format!("already extends `{}`", name.text))
+        .help(format!("remove `{}` from this list", name.text))
 }
 
 fn cycle(profiles: &[Profile], path: &[(ProfileId, usize)]) -> Diagnostic {
     let names = path.iter().chain(&path[..1]).map(|&(id, _)| &profiles[id].name.text);
-    let error = Diagnostic::error(
-        Code::InheritanceCycle,
-        format!("profiles extend each other in a loop: {}", words::chain(names)),
-    );
+    let error = Code::InheritanceCycle
+        .error(format!("profiles extend each other in a loop: {}", words::chain(names)));
     let labelled = path.iter().rev().take(4).fold(error, |error, &(id, visited)| {
         let (parent, _) = &profiles[id].extends[visited - 1];
         error.at(parent.span, format!("`{}` extends `{}`", profiles[id].name.text, parent.text))

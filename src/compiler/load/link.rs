@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::imports::reach;
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::{FileId, Sources, Span};
+use crate::base::{Code, Diagnostic, FileId, Sources, Span};
 use crate::language::program::{Modules, Program};
 use crate::language::value::Name;
 
@@ -52,13 +51,11 @@ pub fn link<'p>(modules: &'p Modules, sources: &Sources, root: FileId) -> Progra
 }
 
 fn conflict(name: &str, winner: Span, rival: Span) -> Diagnostic {
-    Diagnostic::error(
-        Code::ImportConflict,
-        format!("two files set `{name}`, and neither imports the other"),
-    )
-    .at(winner, "set here")
-    .at(rival, "and here")
-    .help("set it in a file that imports both, or in only one of them")
+    Code::ImportConflict
+        .error(format!("two files set `{name}`, and neither imports the other"))
+        .at(winner, "set here")
+        .at(rival, "and here")
+        .help("set it in a file that imports both, or in only one of them")
 }
 
 fn duplicates(program: &Program<'_>) -> Vec<Diagnostic> {
@@ -87,7 +84,8 @@ fn duplicate(first: &Name, again: &Name) -> Diagnostic {
             "rename one: their outputs would share a name on macOS and Windows",
         )
     };
-    Diagnostic::error(Code::DuplicateProfile, message)
+    Code::DuplicateProfile
+        .error(message)
         .at(again.span, "defined here")
         .at(first.span, "and here")
         .help(help)

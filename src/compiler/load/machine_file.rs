@@ -8,9 +8,7 @@ use serde::de::IntoDeserializer;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
-use crate::base::source::{FileId, Sources, Span};
-use crate::base::units::{Bytes, Dimension};
+use crate::base::{Bytes, Code, Diagnostic, Dimension, FileId, Sources, Span, suggest, words};
 use crate::language::syntax;
 use crate::language::value::Data;
 use crate::machine::world::World;
@@ -56,14 +54,14 @@ pub fn load(
         .is_ok_and(|it| world::is_foreign(it, &["[cpu", "cpu.", "cpu=", "[[gpu", "[gpu"]))
     {
         let message = format!("`{}` is not a machine file: it has no `[cpu]`", path.display());
-        return Err(vec![Diagnostic::error(Code::InvalidMachine, message).help(HOW_TO_WRITE)]);
+        return Err(vec![Code::InvalidMachine.error(message).help(HOW_TO_WRITE)]);
     }
     let file = world::add_source(bytes, sources, path).map_err(|error| vec![error])?;
     let text = &sources[file].text;
     // The name becomes a folder's, which `...toml` must not make `..`.
     let stem = path.file_stem().filter(|stem| *stem != "." && *stem != "..").or(path.file_name());
     let name = stem.unwrap_or_default().to_string_lossy().into_owned();
-    let mut reader = Reader { file, uuids: HashSet::new(), errors: Vec::new() };
+    let mut reader = Validator { file, uuids: HashSet::new(), errors: Vec::new() };
     let machine = reader.machine(name, text);
     reader.errors.sort_by_key(Diagnostic::span);
     machine.filter(|_| reader.errors.is_empty()).ok_or(reader.errors)
@@ -72,13 +70,13 @@ pub fn load(
 type Written<'a> = Spanned<DeValue<'a>>;
 
 /// A method that gives `None` has added an error.
-struct Reader {
+struct Validator {
     file: FileId,
     uuids: HashSet<String>,
     errors: Vec<Diagnostic>,
 }
 
-impl Reader {
+impl Validator {
     fn machine(&mut self, name: String, text: &str) -> Option<DescribedMachine> {
         let document = match DeTable::parse(text) {
             Ok(table) => Spanned::new(table.span(), DeValue::Table(table.into_inner())),
@@ -198,7 +196,7 @@ impl Reader {
         };
         let (span, typed) = (Span::new(self.file, key.span()), key.get_ref());
         let message = format!("a machine file has no key `{}` here", words::clipped(typed));
-        let error = Diagnostic::error(Code::UnknownKey, message).at(span, "unknown key");
+        let error = Code::UnknownKey.error(message).at(span, "unknown key");
         self.errors.push(suggest::choose(error, span, typed, "keys here", keys.iter().copied()));
         None
     }
@@ -250,7 +248,7 @@ impl Reader {
 
     fn refuse<T>(&mut self, written: &Written, rule: &str) -> Option<T> {
         let span = Span::new(self.file, written.span());
-        self.errors.push(Diagnostic::error(Code::InvalidMachine, rule).at(span, "not possible"));
+        self.errors.push(Code::InvalidMachine.error(rule).at(span, "not possible"));
         None
     }
 
@@ -279,5 +277,5 @@ fn capability(number: f64) -> Option<Capability> {
 
 fn unreadable(cause: &str, span: Span) -> Diagnostic {
     let message = format!("cannot read this machine file: {cause}");
-    Diagnostic::error(Code::InvalidMachine, message).at(span, "here").help(HOW_TO_WRITE)
+    Code::InvalidMachine.error(message).at(span, "here").help(HOW_TO_WRITE)
 }

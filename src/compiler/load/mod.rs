@@ -12,9 +12,8 @@ pub use link::link;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bind;
-use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::{self, FileId, Sources};
-use crate::base::{limits, parallel};
+use crate::base::{Code, Diagnostic, limits, parallel};
 use crate::language::program::{Module, Modules, Program};
 use crate::machine::world::{self, World};
 
@@ -157,7 +156,7 @@ pub fn add_source(
     {
         let message = format!("`{}` is not a tfsession source", path.display());
         let help = "it has no `[profile.NAME]`, `[vars]`, `import` or `tensorflow`, so its text is not shown";
-        return Err(Diagnostic::error(Code::NoSource, message).help(help));
+        return Err(Code::NoSource.error(message).help(help));
     }
     world::add_source(bytes, sources, path)
 }

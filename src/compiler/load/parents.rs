@@ -5,9 +5,8 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashMap;
 
 use super::imports::reach;
-use crate::base::diagnostic::{Code, Diagnostic, Reported, suggest, words};
-use crate::base::source::{FileId, Sources};
 use crate::base::spelling::quoted;
+use crate::base::{Code, Diagnostic, FileId, Reported, Sources, suggest, words};
 use crate::language::program::{Modules, ProfileId};
 use crate::language::value::Name;
 
@@ -65,8 +64,8 @@ fn missing(
         return Missing::Lost(fault);
     }
     let message = format!("there is no profile `{}` to extend", words::clipped(&name.text));
-    let error = Diagnostic::error(Code::UnknownProfile, message)
-        .at(name.span, "not in this file or its imports");
+    let error =
+        Code::UnknownProfile.error(message).at(name.span, "not in this file or its imports");
     let visible = files.iter().flat_map(|&file| modules[file].profiles.clone());
     let others = visible.filter(|&id| id != child).map(|id| &*modules.profiles[id].name.text);
     let mut elsewhere = modules.profiles.iter().take(suggest::MOST_CANDIDATES).map(|it| &it.name);

@@ -3,21 +3,20 @@
 use num_traits::{CheckedAdd, One, Signed};
 
 use super::signature;
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, words};
 use crate::language::syntax::outside;
 use crate::language::value::{Data, Fraction, Kind, Operand};
 
 /// A way to name a device in `devices`.
 #[derive(Debug, PartialEq, Eq)]
-pub enum DeviceName<'a> {
+pub enum DeviceChoice<'a> {
     Cpu,
     Index(usize),
     /// A UUID, or the start of one.
     Uuid(&'a str),
 }
 
-impl<'a> DeviceName<'a> {
+impl<'a> DeviceChoice<'a> {
     pub fn read(data: &'a Data, span: Span) -> Result<Self, Diagnostic> {
         let operand = Operand::of(data, span);
         let text = match data {
@@ -59,11 +58,9 @@ fn unknown_device(text: &str, name: &str, span: Span) -> Diagnostic {
         "write `gpus`, without quotes, for all of them, or `gpus.take(1)` or \"gpu:0\" for one";
     const NAMES: &str = "a name is \"cpu\", an index, \"gpu:1\", \"/device:GPU:1\" or a UUID; \
                          select by model with `gpus.where(name ~ \"A100\")`";
-    let error = Diagnostic::error(
-        Code::UnknownDevice,
-        format!("\"{}\" is not a device's name", words::clipped(text)),
-    )
-    .at(span, "not a name");
+    let error = Code::UnknownDevice
+        .error(format!("\"{}\" is not a device's name", words::clipped(text)))
+        .at(span, "not a name");
     if let Some(index) = name.strip_prefix("cuda:") {
         return error.rewrite(span, &format!("\"gpu:{index}\""));
     }
@@ -91,10 +88,8 @@ pub fn memory_share(data: &Data, span: Span) -> Result<Option<Fraction>, Diagnos
             Some(share) if share.is_positive() && share <= Fraction::one() => Ok(Some(share)),
             _ => {
                 let unit = if number.to_f64() < 256.0 { "GiB" } else { "MiB" };
-                let error = Diagnostic::error(
-                    Code::InvalidGpuMemory,
-                    "a plain number in `gpu_memory` is a share above 0 and up to 1",
-                );
+                let error = Code::InvalidGpuMemory
+                    .error("a plain number in `gpu_memory` is a share above 0 and up to 1");
                 let example = if number.to_f64() > 1.0 {
                     format!("{number}{unit}")
                 } else {
@@ -124,7 +119,7 @@ pub(super) fn not_memory(operand: Operand<'_>) -> Diagnostic {
 pub(super) fn names_together(literals: &[(&Data, Span)]) -> Result<(), Diagnostic> {
     let mut seen = std::collections::HashMap::new();
     for &(name, span) in literals {
-        if let DeviceName::Index(index) = DeviceName::read(name, span)?
+        if let DeviceChoice::Index(index) = DeviceChoice::read(name, span)?
             && let Some(first) = seen.insert(index, span)
         {
             return Err(named_twice(index, span, first));
@@ -134,19 +129,18 @@ pub(super) fn names_together(literals: &[(&Data, Span)]) -> Result<(), Diagnosti
 }
 
 pub fn named_twice(index: usize, again: Span, first: Span) -> Diagnostic {
-    Diagnostic::error(Code::DuplicateDevice, format!("GPU {index} is named twice"))
+    Code::DuplicateDevice
+        .error(format!("GPU {index} is named twice"))
         .at(again, "again here")
         .at(first, "first here")
         .help("name it once; a list in `gpu_memory` splits a GPU into logical devices")
 }
 
 pub fn no_names(span: Span) -> Diagnostic {
-    Diagnostic::error(
-        Code::NoMatchingDevice,
-        "an empty list selects no device, which TensorFlow would read as every GPU",
-    )
-    .at(span, "is empty")
-    .help("write \"cpu\" to use no GPU")
+    Code::NoMatchingDevice
+        .error("an empty list selects no device, which TensorFlow would read as every GPU")
+        .at(span, "is empty")
+        .help("write \"cpu\" to use no GPU")
 }
 
 /// Checks a literal part of `gpu_memory`.
@@ -175,5 +169,5 @@ pub fn no_sizes(span: Span) -> Diagnostic {
 }
 
 pub fn invalid_memory(message: &str, span: Span, label: &str) -> Diagnostic {
-    Diagnostic::error(Code::InvalidGpuMemory, message).at(span, label)
+    Code::InvalidGpuMemory.error(message).at(span, label)
 }

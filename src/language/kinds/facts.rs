@@ -1,7 +1,6 @@
 //! A machine's facts as the language's kinds and values.
 
-use crate::base::source::Span;
-use crate::base::units::Dimension;
+use crate::base::{Dimension, Span};
 use crate::language::value::{Data, Kind, Number, Value};
 use crate::machine::{Attribute, Fact, FactValue};
 

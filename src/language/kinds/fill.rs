@@ -3,9 +3,7 @@
 use num_traits::{CheckedDiv, Zero};
 
 use super::place::mismatch;
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, limits, suggest, words};
 use crate::language::value::{Data, Fraction, Name, Number, Operand, Provenance, Value};
 use crate::tensorflow::message::{Content, Form, Key, Node, Origin, Place, locate};
 use crate::tensorflow::schema::{EnumType, EnumValue, Shape, Type};
@@ -60,13 +58,11 @@ fn table(place: Place, entries: &[(Name, Value)], errors: &mut Vec<Diagnostic>) 
 }
 
 fn two_arms(first: &Name, second: &Name) -> Diagnostic {
-    Diagnostic::error(
-        Code::OneofConflict,
-        format!("only one of `{}` and `{}` can be set", first.text, second.text),
-    )
-    .at(second.span, "set here")
-    .at(first.span, "and this is set too")
-    .help("they are alternatives: remove one")
+    Code::OneofConflict
+        .error(format!("only one of `{}` and `{}` can be set", first.text, second.text))
+        .at(second.span, "set here")
+        .at(first.span, "and this is set too")
+        .help("they are alternatives: remove one")
 }
 
 /// The content for a place that is no list or table.
@@ -101,7 +97,8 @@ pub fn scalar(place: Place, data: &Data, span: Span) -> Result<Content, Diagnost
 
 fn number(place: Place, number: Number, written: &Data, span: Span) -> Result<Content, Diagnostic> {
     let out_of_range = |range: String| {
-        Diagnostic::error(Code::OutOfRange, format!("{written} does not fit {place}"))
+        Code::OutOfRange
+            .error(format!("{written} does not fit {place}"))
             .at(span, "out of range")
             .help(format!("the field holds {range}"))
     };
@@ -109,7 +106,8 @@ fn number(place: Place, number: Number, written: &Data, span: Span) -> Result<Co
     let vanishes =
         |rounded: f64| rounded == 0.0 && number.exact().is_none_or(|exact| !exact.is_zero());
     let too_small = || {
-        Diagnostic::error(Code::OutOfRange, format!("this would round to 0 in {place}"))
+        Code::OutOfRange
+            .error(format!("this would round to 0 in {place}"))
             .at(span, "too small to hold")
     };
     let (least, most): (i128, i128) = match place.field.ty {
@@ -140,14 +138,15 @@ fn not_whole(place: Place, number: Number, written: &Data, span: Span) -> Diagno
     match (written, place.field.unit) {
         (Data::Amount(..), Some(unit)) => {
             let unit = unit.name;
-            Diagnostic::error(
-                Code::NotWhole,
-                format!("{place} counts whole {unit}, and {written} is {number}{unit}"),
-            )
-            .at(span, format!("not a whole number of {unit}"))
-            .help(format!("write a multiple of `1{unit}`, or round down with `(...) // 1{unit}`"))
+            Code::NotWhole
+                .error(format!("{place} counts whole {unit}, and {written} is {number}{unit}"))
+                .at(span, format!("not a whole number of {unit}"))
+                .help(format!(
+                    "write a multiple of `1{unit}`, or round down with `(...) // 1{unit}`"
+                ))
         }
-        _ => Diagnostic::error(Code::NotWhole, format!("{place} takes a whole number"))
+        _ => Code::NotWhole
+            .error(format!("{place} takes a whole number"))
             .at(span, format!("this is {number}"))
             .help("divide with `//` to round down, or use `floor(...)` or `ceil(...)`"),
     }
@@ -156,8 +155,7 @@ fn not_whole(place: Place, number: Number, written: &Data, span: Span) -> Diagno
 fn byte(item: &Value) -> Result<u8, Diagnostic> {
     let whole = if let Data::Number(number) = item.data { number.integer() } else { None };
     whole.and_then(|whole| whole.try_into().ok()).ok_or_else(|| {
-        Diagnostic::error(Code::OutOfRange, "a byte is a whole number from 0 to 255")
-            .at(item.span, "not a byte")
+        Code::OutOfRange.error("a byte is a whole number from 0 to 255").at(item.span, "not a byte")
     })
 }
 
@@ -172,14 +170,10 @@ fn enum_value(
         {
             let message =
                 format!("TensorFlow removed `{}` after release {}", removed.name, removed.last);
-            return Diagnostic::error(Code::Removed, message)
-                .at(span, "no longer exists")
-                .help(removed.advice);
+            return Code::Removed.error(message).at(span, "no longer exists").help(removed.advice);
         }
-        let error = Diagnostic::error(
-            Code::UnknownEnumValue,
-            format!("`{}` is not a value of this field", words::clipped(name)),
-        );
+        let error = Code::UnknownEnumValue
+            .error(format!("`{}` is not a value of this field", words::clipped(name)));
         let names = || ty.values.iter().map(|value| value.name);
         let error = error.at(span, "unknown value");
         match suggest::abbreviated(name, names()).or_else(|| suggest::nearest(name, names())) {

@@ -14,9 +14,7 @@ mod variables;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::{Code, Diagnostic, Report, Reported};
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Report, Reported, Span, limits};
 use crate::language::program::layers::Layers;
 use crate::language::program::{Formula, OrderedMap, Target, Term, TermKind};
 use crate::language::syntax::ast::Binary;
@@ -89,7 +87,7 @@ impl<'p, 'e> Kinds<'p, 'e> {
             Target::Field(place) if formula.appends && !matches!(place.form(), Form::List) => {
                 let message =
                     format!("`+=` appends to a list, but {place} takes {}", place.takes());
-                let error = Diagnostic::error(Code::WrongKind, message);
+                let error = Code::WrongKind.error(message);
                 self.fail(error.at(term.span, "cannot be appended").help("write `=`"))
             }
             _ => self.suit(term, formula.target, formula.appends),
@@ -206,13 +204,15 @@ impl<'p, 'e> Kinds<'p, 'e> {
 }
 
 fn misplaced_unset(span: Span) -> Diagnostic {
-    Diagnostic::error(Code::MisplacedUnset, "`unset` can only be the whole value of a key")
+    Code::MisplacedUnset
+        .error("`unset` can only be the whole value of a key")
         .at(span, "not a value")
         .help("write `key = unset`, or `key = if condition then value else unset`")
 }
 
 fn table_outside_list(span: Span) -> Diagnostic {
-    Diagnostic::error(Code::WrongKind, "a table is a value only as an item of a list")
+    Code::WrongKind
+        .error("a table is a value only as an item of a list")
         .at(span, "not a value here")
         .help("set its keys one by one; a guarded section sets several under one condition")
 }

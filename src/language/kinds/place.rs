@@ -1,7 +1,7 @@
 //! Which kinds of value each place in the schema takes.
 
 use super::fill::choices;
-use crate::base::diagnostic::{Diagnostic, words};
+use crate::base::{Diagnostic, words};
 use crate::language::syntax::outside;
 use crate::language::value::{Data, Kind, Operand};
 use crate::tensorflow::message::{Form, Place};

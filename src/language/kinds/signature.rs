@@ -2,8 +2,7 @@
 //!
 //! Binding asks with what it can see without a machine, and evaluation asks again with values.
 
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::units::Dimension;
+use crate::base::{Code, Diagnostic, Dimension};
 use crate::language::program::{Function, Selector};
 use crate::language::syntax::ast::{Binary, Unary};
 use crate::language::syntax::outside;
@@ -54,7 +53,7 @@ pub fn binary(operator: Binary, left: Operand<'_>, right: Operand<'_>) -> Inferr
             left.kind,
             right.kind
         );
-        let error = Diagnostic::error(Code::WrongKind, message).at(
+        let error = Code::WrongKind.error(message).at(
             left.span.to(right.span),
             format!("{} {} {}", left.kind, operator.symbol(), right.kind),
         );
@@ -169,11 +168,9 @@ pub fn whole_number(
             Some(whole) if whole >= least as i128 => {
                 Ok(Some(whole.try_into().unwrap_or(usize::MAX)))
             }
-            _ => Err(Diagnostic::error(
-                Code::OutOfRange,
-                format!("{receiver} must be a whole number, {least} or more"),
-            )
-            .at(operand.span, format!("this is {number}"))),
+            _ => Err(Code::OutOfRange
+                .error(format!("{receiver} must be a whole number, {least} or more"))
+                .at(operand.span, format!("this is {number}"))),
         },
         _ if operand.kind.fits(Kind::Number) => Ok(None),
         _ if operand.kind == Kind::Text => {

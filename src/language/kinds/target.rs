@@ -1,9 +1,8 @@
 //! Which values suit what a formula is for.
 
-use super::devices::{self, DeviceName, not_devices, not_memory};
+use super::devices::{self, DeviceChoice, not_devices, not_memory};
 use super::signature;
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span};
 use crate::language::kinds::fill;
 use crate::language::program::{Target, Term, TermKind};
 use crate::language::value::{Data, Kind, Operand};
@@ -38,7 +37,7 @@ impl Target {
         match (self, operand.data) {
             (Self::Guard, _) => signature::condition(operand, "a guard").map(drop),
             (Self::Variable, _) if kind == Kind::Unset => {
-                Err(Diagnostic::error(Code::MisplacedUnset, "a variable cannot be unset")
+                Err(Code::MisplacedUnset.error("a variable cannot be unset")
                     .at(span, "not a value")
                     .help("give it another value, and unset the keys that read it"))
             }
@@ -52,7 +51,7 @@ impl Target {
             (Self::Field(place), None) if place.admits(kind) => Ok(()),
             (Self::Field(place), None) => Err(super::place::mismatch(place, operand)),
             (Self::Devices, Some(data)) if !matches!(data, Data::Gpus(_)) => {
-                DeviceName::read(data, span).map(drop)
+                DeviceChoice::read(data, span).map(drop)
             }
             (Self::Devices, _) if kind.fits_any(&signature::DEVICES) => Ok(()),
             (Self::Devices, _) => Err(not_devices(operand)),
@@ -69,9 +68,7 @@ impl Target {
             (Self::Environment, None) if kind.fits_any(&[Kind::Text, Kind::Number, Kind::Bool]) => {
                 Ok(())
             }
-            (Self::Environment, _) => Err(Diagnostic::error(
-                Code::WrongKind,
-                "an environment variable takes a string without NUL, a whole number or a boolean",
+            (Self::Environment, _) => Err(Code::WrongKind.error("an environment variable takes a string without NUL, a whole number or a boolean",
             )
             .at(span, "none of those")
             .help("put any other value in quotes")),

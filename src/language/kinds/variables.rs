@@ -1,8 +1,7 @@
 //! The kinds of one profile's variables, from their definitions and from `--set`.
 
 use super::Kinds;
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
-use crate::base::limits;
+use crate::base::{Code, Diagnostic, limits, suggest, words};
 use crate::language::program::layers::{Definition, Layers};
 use crate::language::program::{Function, Term, TermKind};
 use crate::language::syntax::outside;
@@ -70,12 +69,14 @@ impl<'p> Kinds<'p, '_> {
         };
         let span = term.map_or(name.span, |term| term.span);
         let value = outside::read(text, kept, span).ok_or_else(|| {
-            Diagnostic::error(
-                Code::InvalidSet,
-                format!("`--set {}={}` does not give {kept}", name.text, words::clipped(text)),
-            )
-            .at(span, format!("makes `{}` {kept}", name.text))
-            .help(format!("`--set` keeps a variable's kind{}", outside::example(kept)))
+            Code::InvalidSet
+                .error(format!(
+                    "`--set {}={}` does not give {kept}",
+                    name.text,
+                    words::clipped(text)
+                ))
+                .at(span, format!("makes `{}` {kept}", name.text))
+                .help(format!("`--set` keeps a variable's kind{}", outside::example(kept)))
         });
         let data = value.and_then(|value| value.data.within_limits(span));
         let value = data.map(|data| Value::written(data, span)).map_err(|it| self.errors.error(it));
@@ -117,7 +118,8 @@ impl<'p> Kinds<'p, '_> {
 
 fn unknown_variable(name: &Name, layers: &Layers<'_>) -> Diagnostic {
     let shown = words::clipped(&name.text);
-    let error = Diagnostic::error(Code::UnknownVariable, format!("there is no variable `{shown}`"))
+    let error = Code::UnknownVariable
+        .error(format!("there is no variable `{shown}`"))
         .at(name.span, "not defined");
     match suggest::nearest(&name.text, layers.variable_names()) {
         Some(meant) => error.suggest(name.span, meant),

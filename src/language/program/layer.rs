@@ -1,8 +1,7 @@
 //! One layer of a profile: its keys, and the formula that each is set to.
 
 use super::{OwnKey, Term};
-use crate::base::diagnostic::Reported;
-use crate::base::source::Span;
+use crate::base::{Reported, Span};
 use crate::tensorflow::message::{Key, Place};
 
 #[derive(Debug)]

@@ -23,7 +23,8 @@ pub struct Layers<'p> {
     pub layers: Vec<&'p Layer>,
     /// The pairs given to `--set`.
     pub overrides: &'p [(String, String)],
-    /// Each variable's definitions, for a profile with too many layers to search them all each time.
+    /// Each variable's definitions, for a profile with too many layers to search them all each
+    /// time.
     index: Option<FxHashMap<&'p str, Vec<Definition<'p>>>>,
 }
 

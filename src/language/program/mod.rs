@@ -18,11 +18,11 @@ pub use profile::{Inherited, Profile, ProfileId};
 use rustc_hash::FxBuildHasher;
 pub use term::{Function, Selector, Term, TermKind};
 
-use crate::base::diagnostic::{Report, Reported};
-use crate::base::source::{FileId, Span};
+use crate::base::{FileId, Report, Reported, Span};
 use crate::tensorflow::schema::Release;
 
-/// Variables tend to be read in the order written, so keeping that order keeps many of them in cache.
+/// Variables tend to be read in the order written, so keeping that order keeps many of them in
+/// cache.
 pub type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
 
 /// What one file sees: itself and its imports.

@@ -5,8 +5,7 @@ use std::sync::OnceLock;
 
 use super::secrets::Secrets;
 use super::{Layer, Profile, ProfileId, Tree};
-use crate::base::diagnostic::{Report, Reported};
-use crate::base::source::{FileId, Span};
+use crate::base::{FileId, Report, Reported, Span};
 use crate::language::value::Name;
 use crate::tensorflow::schema::Release;
 
@@ -75,7 +74,8 @@ impl Index<FileId> for Modules {
 }
 
 impl Modules {
-    /// Each definition of a variable in a file, with the profile that holds it unless it is in `[vars]`.
+    /// Each definition of a variable in a file, with the profile that holds it unless it is in
+    /// `[vars]`.
     pub fn variables_in<'m>(
         &'m self,
         module: &'m Module,

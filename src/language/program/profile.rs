@@ -1,7 +1,7 @@
 //! A profile as it is written, and what it inherits of the keys that take literals only.
 
 use super::{Consumer, Layer, Modules};
-use crate::base::diagnostic::{Report, Reported};
+use crate::base::{Report, Reported};
 use crate::language::value::Name;
 
 /// An index into [`Modules::profiles`].
@@ -13,7 +13,8 @@ pub struct Profile {
     pub is_abstract: bool,
     /// Each parent as written, and the profile that it names.
     pub extends: Vec<(Name, Option<ProfileId>)>,
-    /// Its ancestors in the order that they apply, then itself; or the fault that leaves its shape unknown.
+    /// Its ancestors in the order that they apply, then itself; or the fault that leaves its shape
+    /// unknown.
     pub lineage: Result<Vec<ProfileId>, Reported>,
     /// The unguarded keys, then each guarded section.
     pub layers: Vec<Layer>,

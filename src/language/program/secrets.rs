@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Function, Modules, OwnKey, Term, TermKind, Tree};
-use crate::base::source::Span;
+use crate::base::Span;
 use crate::language::value::Data;
 
 #[derive(Debug, Default)]

@@ -1,7 +1,6 @@
 //! Expressions with their names resolved.
 
-use crate::base::diagnostic::Reported;
-use crate::base::source::Span;
+use crate::base::{Reported, Span};
 use crate::language::syntax::ast::{Binary, Unary};
 use crate::language::value::{Data, Name};
 use crate::machine::{Attribute, Fact};

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::Span;
+use crate::base::{Diagnostic, Span};
 use crate::language::value::Data;
 
 #[derive(Debug, Default)]

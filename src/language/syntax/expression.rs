@@ -2,9 +2,7 @@
 
 use super::ast::{Binary, Expr, ExprKind, Precedence, Unary};
 use super::{Pair, Pairs, Reader, Rule};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Code, Span, limits};
 use crate::language::value::Data;
 
 impl<'a> Reader<'a> {
@@ -69,7 +67,7 @@ impl<'a> Reader<'a> {
         let span = self.span(&pair);
         let mut items = self.bracketed(pair, |reader, item| Some(reader.term(item)))?;
         if items.len() != 1 {
-            let error = Diagnostic::error(Code::Syntax, "these brackets must hold one value");
+            let error = Code::Syntax.error("these brackets must hold one value");
             self.report(
                 error.at(span, format!("holds {}", items.len())).help("a list is written `[a, b]`"),
             );
@@ -117,7 +115,7 @@ impl<'a> Reader<'a> {
             }
             let compares = operator.precedence() == Precedence::Comparison;
             if compares && std::mem::replace(&mut compared, true) {
-                let error = Diagnostic::error(Code::Syntax, "comparisons cannot be chained");
+                let error = Code::Syntax.error("comparisons cannot be chained");
                 self.report(
                     error
                         .at(at, "a second comparison")

@@ -8,9 +8,7 @@ use toml_parser::{ParseError, Raw};
 
 use super::Reader;
 use super::ast::ExprKind;
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source::Span;
-use crate::base::units::Unit;
+use crate::base::{Code, Diagnostic, Span, Unit, words};
 use crate::language::value::{Data, Fraction, Number, number};
 
 pub(super) fn word(text: &str) -> ExprKind<'_> {
@@ -66,11 +64,11 @@ fn bad_string(raw: &str, span: Span, error: &ParseError) -> Diagnostic {
     };
     match (raw[at..].chars().next(), raw[..at].rfind('\\')) {
         (Some(control), _) if control.is_ascii_control() && control != '\n' => {
-            Diagnostic::error(Code::Syntax, "a string cannot hold a control character")
+            Code::Syntax.error("a string cannot hold a control character")
                 .at(here(at), "this one")
                 .rewrite(here(at), &format!("\\u{:04x}", control as u32))
         }
-        (_, backslash) => Diagnostic::error(Code::Syntax, "this is not an escape that TOML knows")
+        (_, backslash) => Code::Syntax.error("this is not an escape that TOML knows")
             .at(backslash.map_or(span, here), "starts an escape")
             .help(r"write `\\` for a backslash, or put the string in 'single quotes', which have no escapes"),
     }
@@ -78,8 +76,7 @@ fn bad_string(raw: &str, span: Span, error: &ParseError) -> Diagnostic {
 
 /// A number in any of TOML's forms, with the unit or `%` that follows it.
 fn quantity(text: &str, span: Span) -> Result<Data, Diagnostic> {
-    let too_large =
-        || Diagnostic::error(Code::Overflow, "this number is too large").at(span, "cannot be held");
+    let too_large = || Code::Overflow.error("this number is too large").at(span, "cannot be held");
     if let Some((prefix, radix)) =
         [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find(|(prefix, _)| text.starts_with(prefix))
         && text[prefix.len()..].starts_with(|c: char| c.is_digit(radix))
@@ -104,10 +101,8 @@ fn quantity(text: &str, span: Span) -> Result<Data, Diagnostic> {
     let whole = number::floor(amount);
     if whole == 0 && !amount.is_zero() {
         let least = unit.dimension.literal(1);
-        let error = Diagnostic::error(
-            Code::OutOfRange,
-            format!("`{}` would round down to 0", words::clipped(text)),
-        );
+        let error =
+            Code::OutOfRange.error(format!("`{}` would round down to 0", words::clipped(text)));
         return Err(error
             .at(span, format!("less than {least}"))
             .help("write at least that, or 0 if that is meant"));
@@ -118,13 +113,14 @@ fn quantity(text: &str, span: Span) -> Result<Data, Diagnostic> {
 fn unknown_unit(digits: &str, suffix: &str, span: Span) -> Diagnostic {
     let typed = suffix.trim_start();
     if Unit::named(typed).is_some() {
-        return Diagnostic::error(Code::UnknownUnit, "a unit follows its number with no space")
+        return Code::UnknownUnit
+            .error("a unit follows its number with no space")
             .at(span, "has a space")
             .rewrite(span, &format!("{digits}{typed}"));
     }
-    let error =
-        Diagnostic::error(Code::UnknownUnit, format!("`{}` is not a unit", words::clipped(typed)))
-            .at(span, "unknown unit");
+    let error = Code::UnknownUnit
+        .error(format!("`{}` is not a unit", words::clipped(typed)))
+        .at(span, "unknown unit");
     let lower = typed.to_ascii_lowercase();
     let meant = match lower.trim_end_matches('s') {
         "" | "sec" | "second" => "s",

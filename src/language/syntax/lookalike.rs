@@ -1,7 +1,6 @@
 //! Characters that web pages and word processors put in place of plain ones.
 
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span};
 
 /// The cause of a mistake that starts at a character which looks like another, or like nothing.
 pub fn lookalike(text: &str, at: Span) -> Option<Diagnostic> {
@@ -26,9 +25,6 @@ pub fn lookalike(text: &str, at: Span) -> Option<Diagnostic> {
         "\n" => "save the file with LF or CRLF line endings".to_owned(),
         mark => format!("replace it with `{mark}`"),
     };
-    let error = Diagnostic::error(
-        Code::Syntax,
-        format!("{name} (U+{:04X}) cannot stand here", found as u32),
-    );
+    let error = Code::Syntax.error(format!("{name} (U+{:04X}) cannot stand here", found as u32));
     Some(error.at(span, name).help(help).fix(span, meant))
 }

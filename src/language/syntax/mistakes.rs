@@ -2,12 +2,10 @@
 
 use super::ast::Entry;
 use super::{Pair, Reader, Rule, lookalike};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, limits, words};
 
 fn syntax(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(Code::Syntax, message)
+    Code::Syntax.error(message)
 }
 
 impl Reader<'_> {
@@ -33,11 +31,16 @@ impl Reader<'_> {
 
     pub(super) fn mistake(&mut self, pair: &Pair<'_>) {
         let (text, span) = (pair.as_str(), self.span(pair));
+        let (start, before) = (Span { end: span.start, ..span }, &self.text[..span.start as usize]);
         let error = match pair.as_rule() {
             Rule::missing_key => syntax("a key is missing").at(span, "expected a name here"),
-            Rule::missing_name => syntax("a name is missing after `.`").at(span, "expected a name here"),
+            Rule::missing_name => {
+                syntax("a name is missing after `.`").at(span, "expected a name here")
+            }
             Rule::missing_value => self.missing_value(span),
-Rule::late_list => syntax("a value starts on the line of its `=`").at(Span { end: span.start, ..span }, "expected `[` here").help("move the `[` up to this line"),
+            Rule::late_list => syntax("a value starts on the line of its `=`")
+                .at(start, "expected `[` here")
+                .help("move the `[` up to this line"),
             Rule::missing_comma => self.missing_comma(span),
             Rule::missing_assign => syntax("a key needs `=` and a value")
                 .at(span, "expected `=` here")
@@ -45,17 +48,24 @@ Rule::late_list => syntax("a value starts on the line of its `=`").at(Span { end
             Rule::colon => syntax("a setting takes `=`, not `:`")
                 .at(span, "should be `=`")
                 .help("write `key = value`")
-                .fix(span, if self.text[..span.start as usize].ends_with(' ') { "=" } else { " =" }),
+                .fix(span, if before.ends_with(' ') { "=" } else { " =" }),
             Rule::unclosed_string => self.unclosed_string(text, span),
             Rule::malformed_number => malformed_number(text, span),
-            Rule::date if self.text[..span.start as usize].ends_with("gpus[") => syntax("there are no slices").at(span, "not a position").help("write `.take(n)` for the first n"),
+            Rule::date if before.ends_with("gpus[") => syntax("there are no slices")
+                .at(span, "not a position")
+                .help("write `.take(n)` for the first n"),
             Rule::date => syntax("dates and times are not values")
                 .at(span, "looks like a date or a time")
-                .help("quote it for a string, write a duration as `90min`, or put spaces around `-` to subtract"),
+                .help(
+                    "quote it for a string, write a duration as `90min`, or put spaces \
+                     around `-` to subtract",
+                ),
             Rule::too_deep => {
-                limits::exceeded("brackets have more than 64 levels of nesting", Span { end: span.start, ..span })
+                limits::exceeded("brackets have more than 64 levels of nesting", start)
             }
-            _ if text == "," => syntax("there is no value before this comma").at(span, "one comma too many").fix(span, ""),
+            _ if text == "," => syntax("there is no value before this comma")
+                .at(span, "one comma too many")
+                .fix(span, ""),
             _ => return self.junk_after_value(span),
         };
         self.report(lookalike(self.text, span).unwrap_or(error));
@@ -131,7 +141,10 @@ Rule::late_list => syntax("a value starts on the line of its `=`").at(Span { end
         );
         let error = syntax(format!("this header needs `{closer}`"))
             .at(end, format!("expected `{closer}` here"));
-        let error = error.help("a header is `[profile.NAME]` or `[profile.NAME if CONDITION]`, and NAME is letters, digits, `-` and `_`");
+        let error = error.help(
+            "a header is `[profile.NAME]` or `[profile.NAME if CONDITION]`, \
+             and NAME is letters, digits, `-` and `_`",
+        );
         self.report(lookalike(self.text, end).unwrap_or(error));
         complete
     }

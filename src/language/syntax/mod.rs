@@ -19,9 +19,7 @@ pub use lookalike::lookalike;
 use pest::Parser;
 pub use stretches::read_in_stretches;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
-use crate::base::source::{FileId, Span};
+use crate::base::{Diagnostic, FileId, Span, limits};
 use crate::language::value::{Data, Name, Value};
 
 mod grammar {
@@ -109,7 +107,8 @@ pub fn expression(text: &str, file: FileId) -> Result<Expr<'_>, Vec<Diagnostic>>
     if reader.errors.is_empty() { Ok(parts.swap_remove(0)) } else { Err(reader.errors) }
 }
 
-/// Reads text from outside a file as a literal, never as an expression. `span` stands for all of it.
+/// Reads text from outside a file as a literal, never as an expression. `span` stands for all of
+/// it.
 pub fn literal(text: &str, span: Span) -> Option<Value> {
     fn constant(expr: &Expr<'_>, span: Span) -> Option<Value> {
         let data = match &expr.kind {

@@ -1,7 +1,7 @@
-//! Text from the environment and from `--set`, which is read as a literal and never as an expression.
+//! Text from the environment and from `--set`, which is read as a literal and never as an
+//! expression.
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::Span;
+use crate::base::{Diagnostic, Span};
 use crate::language::syntax;
 use crate::language::value::{Data, Kind, Operand, Value};
 

@@ -2,9 +2,8 @@
 
 use toml_parser::lexer::TokenKind;
 
-use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::{self, SECTION_TOKENS};
-use crate::base::source::{FileId, Span};
+use crate::base::{Diagnostic, FileId, Span};
 
 pub(super) fn check(text: &str, file: FileId) -> Result<(), Diagnostic> {
     // Not even an open bracket carries a section past a profile's header.
@@ -12,7 +11,7 @@ pub(super) fn check(text: &str, file: FileId) -> Result<(), Diagnostic> {
     let mut start = 0;
     for end in headers.chain([text.len()]) {
         if end - start > SECTION_TOKENS && is_too_large(&text[start..end]) {
-            let excess = "this section has more than 1,000,000 words, marks and lines";
+            let excess = "this section has more than 600,000 words, marks and lines";
             return Err(limits::exceeded(excess, Span::new(file, start..start)));
         }
         start = end;

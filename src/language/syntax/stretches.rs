@@ -5,9 +5,7 @@
 //! at its start.
 
 use super::Reader;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::FileId;
-use crate::base::{limits, parallel};
+use crate::base::{Diagnostic, FileId, limits, parallel};
 
 /// About a millisecond of work.
 const LEAST_BYTES: usize = 32 << 10;
@@ -49,7 +47,7 @@ pub fn read_in_stretches<'a, T: Send>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::source::Sources;
+    use crate::base::Sources;
 
     #[test]
     fn stretches_give_what_one_reader_gives() {

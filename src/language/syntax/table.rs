@@ -7,9 +7,7 @@ use indexmap::map::Entry as Slot;
 use rustc_hash::FxBuildHasher;
 
 use super::ast::{Entry, Expr, ExprKind, Key};
-use crate::base::diagnostic::{Code, Diagnostic, Report, words};
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Report, Span, limits, words};
 
 #[derive(Debug, Default)]
 pub struct Table<'a> {
@@ -150,7 +148,8 @@ impl<'a> Body<'a> {
 }
 
 fn defined_twice(name: &str, again: Span, first: Span) -> Diagnostic {
-    Diagnostic::error(Code::DuplicateKey, format!("`{}` is defined twice", words::clipped(name)))
+    Code::DuplicateKey
+        .error(format!("`{}` is defined twice", words::clipped(name)))
         .at(again, "defined again here")
         .at(first, "first defined here")
         .help("keep one definition, and put all of a table's keys in it")

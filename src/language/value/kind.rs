@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::units::Dimension;
+use crate::base::Dimension;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

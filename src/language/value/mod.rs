@@ -14,11 +14,8 @@ pub use number::{Fraction, Number};
 pub use operand::Operand;
 pub use selection::Selection;
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
-use crate::base::source::Span;
 use crate::base::spelling::quoted;
-use crate::base::units::Dimension;
+use crate::base::{Diagnostic, Dimension, Span, limits};
 
 #[derive(Clone, Debug)]
 pub struct Value {

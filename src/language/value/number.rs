@@ -22,7 +22,8 @@ impl Number {
         Self::Exact(Fraction::from_integer(number.into()))
     }
 
-    /// Reads a decimal such as `-1.5e3`, `inf` or `nan`, without `_`. `None` past the largest double.
+    /// Reads a decimal such as `-1.5e3`, `inf` or `nan`, without `_`. `None` past the largest
+    /// double.
     pub fn decimal(text: &str) -> Option<Self> {
         if let Ok(whole) = text.parse::<i128>() {
             return Some(Self::whole(whole));

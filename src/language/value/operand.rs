@@ -1,8 +1,7 @@
 //! What is known of a value where its kind is checked.
 
 use super::{Data, Kind, Value};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Operand<'a> {
@@ -19,7 +18,8 @@ impl<'a> Operand<'a> {
 
     /// The error for giving this to `receiver`, which takes something else.
     pub fn refused(self, receiver: &str, takes: &str) -> Diagnostic {
-        Diagnostic::error(Code::WrongKind, format!("{receiver} takes {takes}, not {}", self.kind))
+        Code::WrongKind
+            .error(format!("{receiver} takes {takes}, not {}", self.kind))
             .at(self.span, self.label())
     }
 

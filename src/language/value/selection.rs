@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::source::Span;
+use crate::base::Span;
 use crate::machine::Attribute;
 
 #[derive(Debug)]

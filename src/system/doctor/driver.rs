@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::python::entries;
 use super::{Finding, Toolkit, variable};
-use crate::base::diagnostic::Code;
-use crate::base::diagnostic::words::{count, list};
+use crate::base::Code;
+use crate::base::words::{count, list};
 use crate::system::hardware::nvidia;
 use crate::system::hardware::nvidia::{Card, Driver, Mask, ORDER, Survey, Visibility, cuda};
 use crate::tensorflow::variables::MASK;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::python::entries;
 use super::{Finding, Python, Toolkit};
-use crate::base::diagnostic::Code;
-use crate::base::diagnostic::words::list;
+use crate::base::Code;
+use crate::base::words::list;
 use crate::system::hardware::nvidia::{cuda, library_path};
 use crate::tensorflow::schema::Release;
 

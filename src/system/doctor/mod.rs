@@ -10,7 +10,7 @@ pub use python::Python;
 use serde::Serialize;
 use toolkit::Toolkit;
 
-use crate::base::diagnostic::Code;
+use crate::base::Code;
 use crate::tensorflow::schema::Release;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -1,7 +1,7 @@
 //! The variables in this shell that change what a config does.
 
 use super::Finding;
-use crate::base::diagnostic::Code;
+use crate::base::Code;
 use crate::tensorflow::variables::{self, ALLOW_GROWTH, DEVICE_TYPES, Variable};
 
 pub fn examine(read: impl Fn(&str) -> Option<String>) -> Vec<Finding> {

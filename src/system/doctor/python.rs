@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Finding;
-use crate::base::diagnostic::Code;
+use crate::base::Code;
 use crate::machine::world;
 use crate::tensorflow::schema::Release;
 

@@ -3,7 +3,7 @@
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use super::CpuLimits;
-use crate::base::units::Bytes;
+use crate::base::Bytes;
 
 #[derive(Default)]
 pub struct Host {}

@@ -11,7 +11,7 @@ use prost::Message;
 use prost::bytes::Buf;
 use stream::Stream;
 
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::{Code, Diagnostic};
 use crate::machine::world::unreadable;
 use crate::tensorflow::saved_model::{SavedModel, proto, quoted};
 
@@ -143,5 +143,5 @@ fn not_a_model(path: &Path, is: &str) -> Diagnostic {
 }
 
 fn about(code: Code, path: &Path, is: &str) -> Diagnostic {
-    Diagnostic::error(code, format!("{} {is}", quoted(&path.to_string_lossy())))
+    code.error(format!("{} {is}", quoted(&path.to_string_lossy())))
 }

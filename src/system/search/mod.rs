@@ -12,7 +12,7 @@ use std::rc::Rc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use repository::Repository;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::base::source::is_source;
 use crate::machine::world::unreadable;
 

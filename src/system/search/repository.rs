@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use gix_index::hash::Kind;
 
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::base::source::is_source;
 use crate::machine::world::unreadable;
 

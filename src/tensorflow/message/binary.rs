@@ -1,7 +1,8 @@
 //! The wire format, byte for byte as `protoc --deterministic_output` writes it.
 //!
 //! prost's generated code drops the zero in `{"GPU": 0}` and `prost-reflect` orders maps at random,
-//! so this walks the tree itself. `prost::encoding` is not a stable API: no other writer touches it.
+//! so this walks the tree itself. `prost::encoding` is not a stable API: no other writer touches
+//! it.
 
 use prost::encoding::{WireType, encode_key, encode_varint};
 

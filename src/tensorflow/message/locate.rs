@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::sync::LazyLock;
 
 use super::{Form, Place};
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, suggest, words};
 use crate::tensorflow::schema::{Field, MessageType, Shape, Type};
 
 /// A field, and the keys that lead to it.
@@ -86,22 +85,18 @@ pub fn unknown_key<'a>(
     let shown = words::clipped(name);
     let Form::Message(message) = place.form() else {
         return plain(
-            Diagnostic::error(
-                Code::UnknownKey,
-                format!("the keys of {place} are whole numbers, and `{shown}` is not one"),
-            )
-            .at(span, "not a number")
-            .help("write the digits alone, with no leading zero: `0`, `1`, `2`"),
+            Code::UnknownKey
+                .error(format!("the keys of {place} are whole numbers, and `{shown}` is not one"))
+                .at(span, "not a number")
+                .help("write the digits alone, with no leading zero: `0`, `1`, `2`"),
         );
     };
     if let Some(removed) = message.removed.iter().find(|removed| removed.name == name) {
         return plain(
-            Diagnostic::error(
-                Code::Removed,
-                format!("TensorFlow removed `{name}` after release {}", removed.last),
-            )
-            .at(span, "no longer exists")
-            .help(removed.advice),
+            Code::Removed
+                .error(format!("TensorFlow removed `{name}` after release {}", removed.last))
+                .at(span, "no longer exists")
+                .help(removed.advice),
         );
     }
     let owner = if place == Place::CONFIG {
@@ -109,8 +104,8 @@ pub fn unknown_key<'a>(
     } else {
         format!("`{}`", place.field.name)
     };
-    let error = Diagnostic::error(Code::UnknownKey, format!("{owner} has no key `{shown}`"))
-        .at(span, "unknown key");
+    let error =
+        Code::UnknownKey.error(format!("{owner} has no key `{shown}`")).at(span, "unknown key");
     let siblings =
         || other_keys.iter().copied().chain(message.fields.iter().map(|field| field.name));
     let moved = elsewhere(name, prefix.unwrap_or_default());

@@ -19,8 +19,7 @@ use std::sync::Arc;
 pub use place::{Form, Place};
 pub use which::Message;
 
-use crate::base::source::Span;
-use crate::base::spelling;
+use crate::base::{Span, spelling};
 use crate::tensorflow::schema::{EnumValue, Field, Shape, Type};
 
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{self, callees};
 use super::proto::{MetaGraphDef, NodeDef};
-use crate::base::diagnostic::suggest;
+use crate::base::suggest;
 
 /// Nobody mistypes a longer path of calls, and a chain of them takes quadratic space to spell.
 const LONGEST_PATH: usize = 512;

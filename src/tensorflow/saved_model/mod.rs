@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use crate::base::diagnostic::{Code, Diagnostic, words};
+use crate::base::{Code, Diagnostic, words};
 
 /// The types generated from `proto/saved_model.proto`.
 #[allow(clippy::enum_variant_names, reason = "the names are TensorFlow's")]
@@ -59,7 +59,7 @@ impl SavedModel {
             let message = format!("the model has no graph tagged {}", quoted(&wanted));
             let sets = self.meta_graphs.iter().map(|graph| quoted(&graph.tags().join(",")));
             let help = format!("give `--tags` one of its tag sets: {}", words::list(sets, "or"));
-            return Err(Diagnostic::error(Code::UnknownTags, message).help(help));
+            return Err(Code::UnknownTags.error(message).help(help));
         };
         Ok(Self::new(self.path, vec![self.meta_graphs.swap_remove(index)]))
     }

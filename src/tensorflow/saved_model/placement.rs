@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::graph::{self, Node, Served};
 use super::proto::MetaGraphDef;
 use super::quoted;
-use crate::base::diagnostic::words;
+use crate::base::words;
 
 /// How many nodes a message names.
 const MOST_NAMED: usize = 3;

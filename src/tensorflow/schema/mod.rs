@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use crate::base::units::Unit;
+use crate::base::Unit;
 
 // `CONFIG_PROTO`, `RUN_OPTIONS` and a static for every type below them, and the module `field`.
 include!(concat!(env!("OUT_DIR"), "/schema.rs"));

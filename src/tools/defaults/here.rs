@@ -1,7 +1,6 @@
 //! What a default comes to on one machine, where the hardware or the environment decides it.
 
-use crate::base::diagnostic::words;
-use crate::base::units::Bytes;
+use crate::base::{Bytes, words};
 use crate::machine::{Fact, FactValue, Gpu, Machine};
 use crate::tensorflow::variables;
 
@@ -114,7 +113,8 @@ impl Here<'_> {
         })
     }
 
-    /// What TensorFlow leaves free. The 1800 MiB was measured in 2.22.1, and the rest read in its source.
+    /// What TensorFlow leaves free. The 1800 MiB was measured in 2.22.1, and the rest read in its
+    /// source.
     fn reserve(&self, gpu: &Gpu) -> Bytes {
         let free = gpu.free.unwrap_or(gpu.memory).mebibytes();
         let usual = match gpu.compute.major {

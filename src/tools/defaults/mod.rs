@@ -8,7 +8,7 @@ use std::fmt::Write as _;
 
 pub use here::Here;
 
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
+use crate::base::{Code, Diagnostic, suggest, words};
 use crate::tensorflow::message::locate::Located;
 use crate::tensorflow::message::{Place, locate};
 use crate::tensorflow::schema::{CONFIG_PROTO, EnumValue, Field, KeyType, Release, Shape, Type};
@@ -80,10 +80,9 @@ fn not_found(key: &str, tree: &[Located]) -> Diagnostic {
     let mut removed = messages.chain([&CONFIG_PROTO]).flat_map(|message| message.removed);
     if let Some(removed) = removed.find(|removed| removed.name == name) {
         let message = format!("TensorFlow removed `{name}` after release {}", removed.last);
-        return Diagnostic::error(Code::Removed, message).help(removed.advice);
+        return Code::Removed.error(message).help(removed.advice);
     }
-    let error =
-        Diagnostic::error(Code::UnknownKey, format!("no field mentions `{}`", words::clipped(key)));
+    let error = Code::UnknownKey.error(format!("no field mentions `{}`", words::clipped(key)));
     let meant = suggest::nearest(key, tree.iter().map(|found| &*found.path))
         .or_else(|| Some(&locate::elsewhere(name, "")?.path));
     error.help(match meant {

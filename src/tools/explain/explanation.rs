@@ -12,7 +12,8 @@ pub struct Explanation {
     pub value: String,
     /// Newest first.
     pub definitions: Vec<Definition>,
-    /// The variables, facts and environment variables that it read, through guards and variables too.
+    /// The variables, facts and environment variables that it read, through guards and variables
+    /// too.
     pub inputs: Vec<Reading>,
     /// For `devices`: each step of the selector, in order.
     pub steps: Vec<Step>,

@@ -3,9 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Explainer, HIDDEN, Reading};
-use crate::base::diagnostic::words;
-use crate::base::source::Span;
 use crate::base::spelling::quoted;
+use crate::base::{Span, words};
 use crate::compiler::evaluate::trace::{Input, Part, Resolution, Subject};
 
 impl<'a> Explainer<'a> {

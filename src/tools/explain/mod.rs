@@ -6,8 +6,7 @@ mod inputs;
 pub use explanation::{Definition, Explanation, Reading, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::diagnostic::words;
-use crate::base::source::{Sources, Span};
+use crate::base::{Sources, Span, words};
 use crate::compiler::check::Checked;
 use crate::compiler::driver::{Compiled, Project};
 use crate::compiler::evaluate::trace::{Considered, Part, Resolution, Subject};

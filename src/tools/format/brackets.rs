@@ -2,7 +2,7 @@
 
 use super::gaps::Before;
 use super::printer::{Fits, Printer};
-use crate::base::source::Span;
+use crate::base::Span;
 use crate::language::syntax::ast::{Entry, Expr};
 
 const WIDTH: usize = 100;

@@ -8,8 +8,7 @@ use std::path::Path;
 
 use printer::Printer;
 
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::{FileId, Sources};
+use crate::base::{Code, Diagnostic, FileId, Sources};
 use crate::language::syntax;
 use crate::language::syntax::Reader;
 
@@ -36,10 +35,8 @@ pub fn format_source(text: &str, file: FileId) -> Result<String, Vec<Diagnostic>
     if formatted == text || says_the_same(text, &formatted) {
         return Ok(formatted);
     }
-    let error = Diagnostic::error(
-        Code::FormatFailed,
-        "formatting would change what this file says, so it was left alone",
-    );
+    let error = Code::FormatFailed
+        .error("formatting would change what this file says, so it was left alone");
     Err(vec![error.help("this is a fault in tfsession: please report it, with the file")])
 }
 

@@ -1,8 +1,7 @@
 //! Copies a source's tokens in order, choosing the space between them.
 
 use super::gaps::Before;
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Span, limits};
 use crate::language::syntax::ast::{Entry, Expr, ExprKind, Header, Key, Section, Unary};
 use crate::language::value::Data;
 

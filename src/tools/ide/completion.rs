@@ -4,7 +4,7 @@ use std::ops::Range;
 
 pub use super::vocabulary::{Sort, Word};
 use super::{cursor, vocabulary};
-use crate::base::source::FileId;
+use crate::base::FileId;
 use crate::language::program::Program;
 
 /// An editor asks again as the word grows, so a long list is of no use to it.

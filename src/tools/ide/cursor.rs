@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::base::source::FileId;
+use crate::base::FileId;
 use crate::language::program::Selector;
 use crate::language::syntax;
 use crate::language::syntax::Reader;

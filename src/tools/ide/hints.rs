@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::words;
-use crate::base::source::Span;
+use crate::base::{Span, words};
 use crate::compiler::driver::{Compilation, Profiles, Project, Request};
 use crate::compiler::evaluate::trace::Subject;
 use crate::language::program::{Formula, ProfileId};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::cursor::{self, Cursor, Spot};
 use super::{hints, vocabulary};
-use crate::base::source::Span;
+use crate::base::Span;
 use crate::compiler::driver::Project;
 use crate::compiler::evaluate::trace::{Resolution, Subject};
 use crate::machine::Fact;
@@ -89,7 +89,7 @@ fn concerns(resolution: &Resolution, cursor: &Cursor<'_>, name: &str, span: Span
 }
 
 fn origin(explanation: &Explanation, place: &str) -> String {
-    let code = |text: &str| format!("`` {} ``", crate::base::diagnostic::words::clipped(text));
+    let code = |text: &str| format!("`` {} ``", crate::base::words::clipped(text));
     let mut text = format!("{} {place}\n", code(&format!("= {}", explanation.value)));
     for definition in &explanation.definitions {
         let file = definition.file.rsplit(['/', '\\']).next().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! A source's sections and their keys, for an editor's outline.
 
 use super::scope::Scope;
-use crate::base::source::{FileId, Span};
+use crate::base::{FileId, Span};
 use crate::language::syntax::Reader;
 use crate::language::syntax::ast::{Entry, Key};
 

@@ -1,8 +1,7 @@
 //! Every place where a source names a profile or a variable. It needs only syntax.
 
 use super::scope::Scope;
-use crate::base::source::{FileId, Span};
-use crate::base::{limits, spelling};
+use crate::base::{FileId, Span, limits, spelling};
 use crate::language::program::OwnKey;
 use crate::language::syntax::Reader;
 use crate::language::syntax::ast::{Entry, Expr, ExprKind, Key};

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::text::{unknown_field, unreadable};
 use super::{Attempt, Found, Text, malformed};
-use crate::base::diagnostic::{Diagnostic, words};
+use crate::base::{Diagnostic, words};
 use crate::tensorflow::message::{Form, Message, Place, decode};
 
 pub fn read(input: Text<'_>, message: Message) -> Attempt {

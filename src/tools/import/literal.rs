@@ -2,7 +2,7 @@
 
 use super::tokens::{self, Token, TokenKind};
 use super::{Text, malformed};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 
 /// The words with which a list's item is made into a byte: `(byte) 1`, `1 as u8`, `1.toByte`.
 const CASTS: [&str; 19] = [

@@ -24,9 +24,7 @@ use std::sync::Arc;
 
 pub use proof::Proven;
 
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::limits;
-use crate::base::source::{FileId, Sources, Span};
+use crate::base::{Code, Diagnostic, FileId, Sources, Span, limits, words};
 use crate::compiler::driver::Request;
 use crate::language::program::Consumer;
 use crate::machine::world::World;
@@ -88,7 +86,7 @@ pub fn read(
 ) -> Result<Found, Vec<Diagnostic>> {
     if input.bytes.len() as u64 > limits::FILE_BYTES {
         let cause = format!("`{}` is larger than the limit of 32 MiB", input.path.display());
-        return Err(vec![Diagnostic::error(Code::LimitExceeded, cause)]);
+        return Err(vec![Code::LimitExceeded.error(cause)]);
     }
     let as_text = Input { bytes: &tidy::tidied(input.bytes), ..*input };
     let mut attempt = |form| {
@@ -115,7 +113,7 @@ pub fn read(
     }?;
     if input.bytes.is_empty() {
         let message = format!("`{}` is empty, so the profile sets nothing", input.path.display());
-        found.warnings.push(Diagnostic::warning(Code::EmptyInput, message));
+        found.warnings.push(Code::EmptyInput.warning(message));
     }
     Ok(found)
 }
@@ -149,8 +147,7 @@ fn settle(readings: impl Iterator<Item = (String, Attempt)>, help: &str) -> Atte
         let meanings = found.iter().map(|(name, found)| {
             format!("as {name}, it is {}\n", words::clipped(&found.tree.to_string()))
         });
-        let error =
-            Diagnostic::error(Code::AmbiguousInput, format!("the input reads both as {names}"));
+        let error = Code::AmbiguousInput.error(format!("the input reads both as {names}"));
         return Err(vec![error.help(meanings.collect::<String>() + help)]);
     }
     found.pop().map(|(_, found)| found).ok_or(first_errors.unwrap_or_default())
@@ -222,7 +219,7 @@ impl<'a> Text<'a> {
 }
 
 fn malformed(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(Code::MalformedInput, message)
+    Code::MalformedInput.error(message)
 }
 
 /// The help for input that is the other of the two messages.

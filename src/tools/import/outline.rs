@@ -5,8 +5,7 @@
 
 use super::tokens::{self, Dialect, Token, TokenKind};
 use super::{CURLY_QUOTES, STRAIGHTEN, Text, malformed};
-use crate::base::diagnostic::{Diagnostic, words};
-use crate::base::source::Span;
+use crate::base::{Diagnostic, Span, words};
 
 pub struct Block<'a> {
     /// Without its braces.

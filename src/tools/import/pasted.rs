@@ -6,8 +6,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use super::search::{self, Literal, Shape};
 use super::tokens::{self, Dialect, Token, TokenKind};
 use super::{Attempt, Text, literal, malformed, settle, wire};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, words};
 use crate::tensorflow::message::Message;
 
 /// One way to take the text as bytes.
@@ -62,7 +61,7 @@ fn readings(
                 );
                 let help = "TensorFlow refuses zero padding, \
                     so this config may never have taken effect";
-                let warning = Diagnostic::warning(Code::SuspectCode, message);
+                let warning = Code::SuspectCode.warning(message);
                 warnings.push(warning.at(at, "its length").help(help));
             }
             Ok(vec![reading])

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Found, Input, profile};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Sources;
+use crate::base::{Code, Diagnostic, Sources};
 use crate::compiler::check::{self, Output};
 use crate::compiler::driver::{Compilation, Project, Request};
 use crate::machine::world::World;
@@ -50,15 +49,14 @@ pub fn prove(
 fn compare(compilation: &Compilation<bool>) -> Result<(), Diagnostic> {
     match compilation.products().as_deref() {
         Ok([(_, true)]) => Ok(()),
-        Ok(_) => {
-            Err(Diagnostic::error(Code::NotImported, "the profile would not give the same message")
-                .help("this is a bug in tfsession: please report it, with the input"))
-        }
+        Ok(_) => Err(Code::NotImported
+            .error("the profile would not give the same message")
+            .help("this is a bug in tfsession: please report it, with the input")),
         // A limit of the language, or a bad `--machine`.
         Err(failure) => {
             let message =
                 format!("the imported profile does not compile: {}", failure.error().message);
-            Err(Diagnostic::error(failure.error().code, message))
+            Err(failure.error().code.error(message))
         }
     }
 }

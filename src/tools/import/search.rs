@@ -2,8 +2,7 @@
 
 use super::tokens::{Token, TokenKind};
 use super::{CURLY_QUOTES, STRAIGHTEN, Text, literal, malformed};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span};
 use crate::tensorflow::message::Message;
 
 /// In lower case, the ways in which code adds to an array or overwrites part of it.
@@ -53,12 +52,10 @@ pub fn find<'a>(
     }
     let Search { mut found, edit, .. } = search;
     warnings.extend(edit.map(|span| {
-        Diagnostic::warning(
-            Code::SuspectCode,
-            "the code changes the bytes, and only the literal is imported",
-        )
-        .at(span, "changed here")
-        .help("make the same change in the profile")
+        Code::SuspectCode
+            .warning("the code changes the bytes, and only the literal is imported")
+            .at(span, "changed here")
+            .help("make the same change in the profile")
     }));
     // The files that `build` writes hold both messages.
     let has = |message| found.iter().any(|literal| literal.named == Some(message));
@@ -71,13 +68,11 @@ pub fn find<'a>(
         found.clear();
     }
     if let [first, second, ..] = &found[..] {
-        return Err(Diagnostic::error(
-            Code::AmbiguousInput,
-            "the input holds more than one literal",
-        )
-        .at(second.span, "another")
-        .at(first.span, "one")
-        .help("import one at a time, or join them into one"));
+        return Err(Code::AmbiguousInput
+            .error("the input holds more than one literal")
+            .at(second.span, "another")
+            .at(first.span, "one")
+            .help("import one at a time, or join them into one"));
     }
     found.pop().ok_or_else(|| {
         malformed("there is no byte literal in the input")

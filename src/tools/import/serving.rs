@@ -2,8 +2,7 @@
 
 use super::outline::{Block, TextField};
 use super::{Attempt, Found, Text, literal, malformed, text, tokens, wire};
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, suggest, words};
 use crate::compiler::emit::serving::{ADAPTER_TYPE, KEPT_ON};
 use crate::language::program::Consumer;
 use crate::tensorflow::message::{Message, Node, locate};
@@ -156,7 +155,7 @@ fn check_type(url: &str, span: Span) -> Result<(), Diagnostic> {
 
 fn warning(lost: &[Lost]) -> Option<Diagnostic> {
     let names = words::list(lost.iter().map(|(name, _)| name), "or");
-    let warning = Diagnostic::warning(Code::NotImported, format!("a profile cannot hold {names}"));
+    let warning = Code::NotImported.warning(format!("a profile cannot hold {names}"));
     let help = format!(
         "`--format serving-platform` turns on {}; give the server the rest as flags, \
          beside `--format text` and `serving-flags`",
@@ -176,7 +175,7 @@ fn allow_only(block: &Block<'_>, names: &[&'static str]) -> Result<(), Diagnosti
 
 fn no_field(entry: &TextField<'_>) -> Diagnostic {
     let message = format!("a platform file has no field `{}` here", words::clipped(entry.name));
-    Diagnostic::error(Code::UnknownKey, message).at(entry.key, "unknown field")
+    Code::UnknownKey.error(message).at(entry.key, "unknown field")
 }
 
 fn entry<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a TextField<'a>>, Diagnostic> {

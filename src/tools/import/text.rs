@@ -4,8 +4,7 @@ use prost_reflect::DynamicMessage;
 
 use super::outline::{self, Block, TextField};
 use super::{Attempt, Found, Text, malformed, other_message, serving};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::source::Span;
+use crate::base::{Code, Diagnostic, Span, words};
 use crate::language::kinds::fill;
 use crate::language::value::Data;
 use crate::tensorflow::message::decode::Unreadable;
@@ -46,7 +45,7 @@ pub fn unreadable(cause: Unreadable) -> Diagnostic {
         Unreadable::UnknownField { .. } => Code::UnknownKey,
         Unreadable::UnknownEnumValue { .. } => Code::UnknownEnumValue,
     };
-    Diagnostic::error(code, cause.to_string())
+    code.error(cause.to_string())
 }
 
 /// The parser stops at its first error and gives no place, so it is given one entry at a time.

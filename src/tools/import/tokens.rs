@@ -1,9 +1,7 @@
 //! Splits protobuf text, or pasted source code, into words, strings and marks.
 
 use super::{TOO_DEEP, Text, malformed};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Diagnostic, Span, limits};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {

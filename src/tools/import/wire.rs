@@ -2,9 +2,7 @@
 
 use super::text::unreadable;
 use super::{Attempt, Found, TOO_DEEP, other_message};
-use crate::base::diagnostic::{Code, Diagnostic, words};
-use crate::base::limits;
-use crate::base::source::Span;
+use crate::base::{Code, Span, limits, words};
 use crate::tensorflow::message::{Message, decode};
 use crate::tensorflow::schema::{Field, KeyType, MessageType, Removed, Shape, Type};
 
@@ -22,7 +20,7 @@ pub fn read(bytes: &[u8], message: Message, place_of: impl Fn(usize) -> Option<S
     };
     let summary =
         format!("not a `{}`: at offset {}, {}", message.ty().name, fault.offset, fault.what);
-    let mut error = Diagnostic::error(fault.code, summary);
+    let mut error = fault.code.error(summary);
     let cause = likely_cause(bytes, message, &fault);
     let offset = cause.as_ref().map_or(fault.offset, |(offset, _)| *offset);
     if let Some(span) = place_of(offset) {

@@ -8,7 +8,7 @@ use crate::support::Case;
 const INTRODUCTION: &str = "\
 # Rules
 
-<!-- Generated from src/check/rules/. To update it: INSTA_UPDATE=always cargo test --test cli rules:: -->
+<!-- Generated from src/compiler/check/rules/. To update it: INSTA_UPDATE=always cargo test --test cli rules:: -->
 
 Rules hold a profile's two messages against each other, the machine, the `consumer` and the release.
 `tfsession rules NAME` prints any entry of this page. What they say of TensorFlow was seen in 2.22.1, or read in its source.

@@ -1,4 +1,4 @@
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::schema::field::{
     config_proto, gpu_options, gpu_options_experimental, graph_options, rewriter_config,

@@ -1,4 +1,4 @@
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 
 pub const RULE: Rule = Rule {

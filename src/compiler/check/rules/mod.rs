@@ -22,7 +22,7 @@ mod variable_changes_kind;
 
 use super::subject::Path;
 use super::{Rule, Subject};
-use crate::base::diagnostic::{Code, Diagnostic, suggest, words};
+use crate::base::{Code, Diagnostic, suggest, words};
 use crate::language::value::Name;
 
 pub struct Topic {
@@ -93,10 +93,13 @@ pub fn unknown(name: &Name) -> Option<Diagnostic> {
     let names = || all().map(|rule| rule.name);
     names().all(|known| known != &*name.text).then(|| {
         let message = format!("there is no rule \"{}\"", words::clipped(&name.text));
-        let error = Diagnostic::error(Code::UnknownRule, message).at(name.span, "unknown rule");
+        let error = Code::UnknownRule.error(message).at(name.span, "unknown rule");
         match suggest::nearest(&name.text, names()) {
             Some(meant) => error.suggest(name.span, &format!("\"{meant}\"")),
-            None => error.help("`tfsession rules` lists them; errors of syntax, names and kinds cannot be silenced"),
+            None => error.help(
+                "`tfsession rules` lists them; errors of syntax, names and kinds \
+                 cannot be silenced",
+            ),
         }
     })
 }

@@ -1,5 +1,4 @@
-use crate::base::diagnostic::{Severity, words};
-use crate::base::source::Span;
+use crate::base::{Severity, Span, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::message::{Content, Leaf};
 use crate::tensorflow::variables::CARRIERS;

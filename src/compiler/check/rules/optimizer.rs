@@ -3,7 +3,7 @@
 use super::grappler::Grappler;
 use super::session::SINGLE_THREADED;
 use super::{Scope, Topic};
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
 use crate::tensorflow::schema::field::optimizer_options::{
@@ -236,7 +236,10 @@ fn loops_still_lowered(subject: &Subject<'_>, findings: &mut Findings) {
     {
         findings
             .flag(switch, "overridden", "Grappler would still lower `If` and `While` ops")
-            .help("turn its function pass off too: `graph_options.rewrite_options.function_optimization = OFF`");
+            .help(
+                "turn its function pass off too: \
+                 `graph_options.rewrite_options.function_optimization = OFF`",
+            );
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::base::diagnostic::{Severity, words};
+use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::language::program::Consumer;
 use crate::tensorflow::serving::needed_flags;

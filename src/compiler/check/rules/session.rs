@@ -1,7 +1,7 @@
 //! Timeouts, the executor, metadata and outputs.
 
 use super::{Scope, Topic};
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::schema::field::{
     config_proto, config_proto_experimental as experimental, run_options, session_metadata,

@@ -1,5 +1,4 @@
-use crate::base::diagnostic::Severity;
-use crate::base::source::Span;
+use crate::base::{Severity, Span};
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::message::{Content, Key, Node};
 use crate::tensorflow::schema::Release;

@@ -2,8 +2,8 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::diagnostic::{Diagnostic, Severity, suggest};
 use crate::base::spelling::is_identifier;
+use crate::base::{Diagnostic, Severity, suggest};
 use crate::compiler::check::{Rule, Run};
 use crate::language::program::{ProfileId, Program, Tree};
 
@@ -20,7 +20,8 @@ pub const RULE: Rule = Rule {
 
 /// A shared file's variable is in use if it is for any program that loads the file.
 fn run(programs: &[&Program<'_>]) -> Vec<(Option<ProfileId>, Diagnostic)> {
-    // For each file, the definitions that no program so far reads, and the first program to load it.
+    // For each file, the definitions that no program so far reads, and the first program to load
+    // it.
     let mut unread = FxHashMap::<_, (Vec<_>, &Program<'_>)>::default();
     for &program in programs {
         let names = LazyCell::new(|| Names::of(program));
@@ -67,7 +68,9 @@ impl<'p> Names<'p> {
 
 fn warning(tree: &Tree, program: &Program<'_>) -> Diagnostic {
     let name = tree.name();
-    let warning = Diagnostic::warning(RULE.code(), format!("nothing reads variable `{name}`"))
+    let warning = RULE
+        .code()
+        .warning(format!("nothing reads variable `{name}`"))
         .at(tree.span, "has no effect");
     match suggest::nearest(name, program.each_module().flat_map(|module| module.reads.names())) {
         Some(meant) => warning.suggest(tree.span, meant),

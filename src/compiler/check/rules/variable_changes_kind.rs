@@ -1,6 +1,6 @@
 use rustc_hash::FxHashSet;
 
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::language::kinds::Found;
 use crate::language::program::layers::Definition;

@@ -9,7 +9,7 @@ use heck::ToUpperCamelCase;
 pub use names::{go_name, package};
 
 use super::{cannot_hold, notice};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::compiler::check::Output;
 use crate::tensorflow::message::{Message, binary, text};
 

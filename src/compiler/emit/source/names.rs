@@ -3,8 +3,7 @@
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use super::Language;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::spelling;
+use crate::base::{Diagnostic, spelling};
 use crate::compiler::emit::cannot_hold;
 use crate::tensorflow::message::Message;
 

@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 use rustix::thread::{CpuSet, sched_getaffinity};
 
 use super::CpuLimits;
-use crate::base::units::Bytes;
+use crate::base::Bytes;
 
 type Cpus = BTreeSet<usize>;
 

@@ -6,7 +6,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint};
 use libloading::Library;
 
 use super::pci_address;
-use crate::base::units::Bytes;
+use crate::base::Bytes;
 use crate::machine::Capability;
 
 pub const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use visibility::{Mask, ORDER, Visibility};
 
-use crate::base::units::Bytes;
+use crate::base::Bytes;
 use crate::machine::{Capability, Gpu};
 
 /// A physical GPU, as NVML and nvidia-smi show it.

@@ -4,7 +4,7 @@ use nvml_wrapper::error::{NvmlError, nvml_sym, nvml_try};
 use nvml_wrapper::{Device, Nvml};
 
 use super::{Card, Slice, pci_address};
-use crate::base::units::Bytes;
+use crate::base::Bytes;
 use crate::machine::Capability;
 
 pub const LIBRARY: &str = if cfg!(windows) { "nvml.dll" } else { "libnvidia-ml.so.1" };

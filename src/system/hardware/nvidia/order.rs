@@ -83,7 +83,7 @@ fn joined(index: usize, device: cuda::Device, cards: &[Card]) -> Gpu {
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
-    use crate::base::units::Bytes;
+    use crate::base::Bytes;
     use crate::machine::Capability;
 
     fn card(name: &str, pci: &str) -> Card {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::device_name::{DeviceName, identifier};
 use crate::tensorflow::message::Key;

@@ -1,7 +1,7 @@
 //! The tasks that lead collectives and the coordination service.
 
 use super::jobs::tasks;
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::language::program::Consumer;
 use crate::tensorflow::device_name::DeviceName;

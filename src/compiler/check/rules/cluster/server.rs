@@ -1,6 +1,6 @@
 //! Settings that a master refuses or overrides.
 
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::language::program::Consumer;
 use crate::tensorflow::schema::field::config_proto_experimental::SHARE_SESSION_STATE_IN_CLUSTERSPEC_PROPAGATION;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Watch;
-use crate::base::diagnostic::{Severity, words};
+use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Where a watch sends its records.
 
 use super::Watch;
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 
 fn has_scheme(url: &str, scheme: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Which tensor a watch is attached to.
 
 use super::{Idle, Watch};
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 
 pub const INVALID_WATCH_SLOT: Rule = Rule {
@@ -55,9 +55,10 @@ fn watch_ignored(subject: &Subject<'_>, findings: &mut Findings) {
             Some(Idle::Incomplete) => findings
                 .flag(place, "has no `debug_ops`", MESSAGE)
                 .help("say what to record: `debug_ops = [\"DebugIdentity\"]`"),
-            Some(Idle::NoSuchNode) => findings
-                .flag(place, "names no node", MESSAGE)
-                .help("write one node's whole name in `node_name`, and the number after a `:` in `output_slot`"),
+            Some(Idle::NoSuchNode) => findings.flag(place, "names no node", MESSAGE).help(
+                "write one node's whole name in `node_name`, and the number after \
+                     a `:` in `output_slot`",
+            ),
             Some(Idle::OnlyWildcards) => findings
                 .flag(place, "no other watch names a node", MESSAGE)
                 .help("add a watch on any one node: `*` then covers the rest"),

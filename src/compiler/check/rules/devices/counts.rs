@@ -1,7 +1,7 @@
 //! `device_count`, and the device types that it and the filters may name.
 
-use crate::base::diagnostic::{Severity, words};
 use crate::base::spelling::quoted;
+use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::device_name::DeviceName;
 use crate::tensorflow::message::Key;

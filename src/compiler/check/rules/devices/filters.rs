@@ -1,6 +1,7 @@
-//! `device_filters`. A remote session picks tasks with them; everything else reads only their types.
+//! `device_filters`. A remote session picks tasks with them; everything else reads only their
+//! types.
 
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
 use crate::language::program::Consumer;
 use crate::tensorflow::device_name::DeviceName;

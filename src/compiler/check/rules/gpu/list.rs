@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Options;
-use crate::base::diagnostic::{Severity, words};
 use crate::base::spelling::quoted;
+use crate::base::{Severity, words};
 use crate::compiler::check::gpus::{SKIPPED, ordinals};
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::device_name::DeviceName;

@@ -1,7 +1,7 @@
 //! Memory limits, written as a fraction or as virtual devices.
 
 use super::Options;
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::machine::{Attribute, Gpu};
 use crate::tensorflow::schema::field::gpu_options::ALLOW_GROWTH;

@@ -1,7 +1,7 @@
 //! The allocator, the memory that is kept back, and copy streams.
 
 use super::Options;
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::machine::{Attribute, Gpu};
 use crate::tensorflow::schema::field::gpu_options::ALLOCATOR_TYPE;

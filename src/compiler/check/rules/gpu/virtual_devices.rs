@@ -1,7 +1,7 @@
 //! How `virtual_devices` must agree with itself and with the GPUs in use.
 
 use super::Options;
-use crate::base::diagnostic::{Severity, words};
+use crate::base::{Severity, words};
 use crate::compiler::check::gpus::ordinals;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::schema::field::gpu_options_experimental::NUM_VIRTUAL_DEVICES_PER_GPU;
@@ -65,9 +65,16 @@ fn virtual_device_count(subject: &Subject<'_>, findings: &mut Findings) {
         };
         let gpus = words::count(gpus, "GPU");
         findings
-            .flag(entries, &format!("describes {}", words::count(count, "GPU")), format!("TensorFlow would fail to start: it has {gpus} to split"))
+            .flag(
+                entries,
+                &format!("describes {}", words::count(count, "GPU")),
+                format!("TensorFlow would fail to start: it has {gpus} to split"),
+            )
             .also(cause, &format!("gives it {gpus}"))
-            .help("write one entry for each visible GPU, or let `devices` and `gpu_memory` write them");
+            .help(
+                "write one entry for each visible GPU, or let `devices` and \
+                 `gpu_memory` write them",
+            );
     }
 }
 

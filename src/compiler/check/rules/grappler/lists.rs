@@ -2,7 +2,7 @@
 
 use super::Grappler;
 use super::passes::{PASSES, Switch};
-use crate::base::diagnostic::{Severity, words};
+use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::schema::field::rewriter_config::MEMORY_OPTIMIZER_TARGET_NODE_NAME_SCOPE;
 

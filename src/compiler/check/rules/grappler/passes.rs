@@ -105,7 +105,8 @@ impl<'a> Grappler<'a> {
             .filter(|grappler| grappler.options.is_on() && !grappler.disabled().is_on())
     }
 
-    /// The setting that turns Grappler off, if it is on. A graph that is pruned first skips Grappler.
+    /// The setting that turns Grappler off, if it is on. A graph that is pruned first skips
+    /// Grappler.
     pub fn disabled(self) -> View<'a> {
         let switch = self.options.get(rewriter::DISABLE_META_OPTIMIZER);
         if switch.is_on() { switch } else { self.prunes_first }

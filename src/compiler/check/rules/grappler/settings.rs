@@ -1,7 +1,7 @@
 //! Grappler's settings that are not about picking passes.
 
 use super::Grappler;
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::schema::field::auto_parallel_options::{ENABLE, NUM_REPLICAS};
 use crate::tensorflow::schema::field::rewriter_config::{

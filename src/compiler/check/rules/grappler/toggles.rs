@@ -2,7 +2,7 @@
 
 use super::Grappler;
 use super::passes::{Pass, Switch};
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::schema::field::rewriter_config::{
     ARITHMETIC_OPTIMIZATION, AUTO_MIXED_PRECISION_CPU, COMMON_SUBGRAPH_ELIMINATION,

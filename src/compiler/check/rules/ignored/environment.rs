@@ -1,6 +1,6 @@
 //! Environment variables that beat a field.
 
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::variables::{self, Variable};
 

@@ -1,6 +1,6 @@
 //! Fields that nothing reads, or that only some callers honour.
 
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::subject::Path;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;

@@ -5,7 +5,7 @@ mod idle;
 mod prerequisites;
 
 use super::{Scope, Topic};
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::subject::RUN;
 use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
 

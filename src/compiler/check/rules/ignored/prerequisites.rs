@@ -1,6 +1,6 @@
 //! Fields that tune a feature which is off.
 
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::rules::grappler::Grappler;
 use crate::compiler::check::subject::{Path, RUN};
 use crate::compiler::check::{Findings, Rule, Run, Subject};

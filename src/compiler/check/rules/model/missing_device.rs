@@ -1,8 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{must_be_placed, placements, requests};
-use crate::base::diagnostic::{Diagnostic, Severity, words};
-use crate::base::source::Span;
+use crate::base::{Diagnostic, Severity, Span, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
 use crate::tensorflow::device_name::DeviceName;

@@ -5,7 +5,7 @@ mod other_task;
 mod too_new;
 mod unmatched_watch;
 
-use crate::base::diagnostic::words;
+use crate::base::words;
 use crate::compiler::check::{Rule, Subject};
 use crate::language::program::Consumer;
 use crate::tensorflow::saved_model::placement::{Placement, name_some};

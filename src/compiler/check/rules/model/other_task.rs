@@ -1,5 +1,5 @@
 use super::{must_be_placed, placements, requests};
-use crate::base::diagnostic::{Diagnostic, Severity};
+use crate::base::{Diagnostic, Severity};
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
 use crate::tensorflow::device_name::DeviceName;

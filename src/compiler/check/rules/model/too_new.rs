@@ -1,4 +1,4 @@
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::saved_model::escaped;
 use crate::tensorflow::schema::Release;

@@ -1,5 +1,4 @@
-use crate::base::diagnostic::Severity;
-use crate::base::spelling;
+use crate::base::{Severity, spelling};
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::saved_model::graph::node_of;
 use crate::tensorflow::saved_model::inlined::InlinedNames;

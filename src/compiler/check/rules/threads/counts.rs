@@ -1,6 +1,6 @@
 //! Thread counts that are out of range, anywhere or on this machine.
 
-use crate::base::diagnostic::{Severity, words};
+use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
 use crate::machine::{Fact, FactValue};

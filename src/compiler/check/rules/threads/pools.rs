@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostic::{Severity, words};
+use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
 use crate::tensorflow::schema::field::thread_pool_option_proto::{GLOBAL_NAME, NUM_THREADS};
 

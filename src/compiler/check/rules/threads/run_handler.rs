@@ -1,6 +1,6 @@
 //! The run-handler pool, which a step may take in place of the session's.
 
-use crate::base::diagnostic::Severity;
+use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::tensorflow::schema::field::run_options_experimental::USE_RUN_HANDLER_POOL;
 
