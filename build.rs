@@ -26,7 +26,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         // A large graph has millions of attributes, and few of them name a function.
         .boxed(".saved_model.AttrValue.list")
         .boxed(".saved_model.AttrValue.func")
-        .compile_fds(compile(&["saved_model.proto"])?.file_descriptor_set())?;
+        .compile_fds(
+            compile(&["saved_model.proto", "recorded.proto", "trial.proto"])?.file_descriptor_set(),
+        )?;
     Ok(())
 }
 

@@ -37,5 +37,5 @@ pub mod internals {
     pub use crate::system::saved_model::open as open_model;
     pub use crate::system::{System, search};
     pub use crate::tensorflow::{message, saved_model};
-    pub use crate::tools::{explain, format, ide, import};
+    pub use crate::tools::{explain, format, ide, import, measure, tune};
 }

@@ -20,12 +20,21 @@ pub fn one(file: Option<PathBuf>) -> Result<PathBuf, Diagnostic> {
     Err(no_source(format!("`{}` does not end in `.tfsession`", file.display()), help))
 }
 
-fn only_source_here() -> Result<PathBuf, Diagnostic> {
+/// The only source in the current folder, where it is fine to have none.
+pub fn one_if_any() -> Result<Option<PathBuf>, Diagnostic> {
+    if sources_here()?.is_empty() { Ok(None) } else { only_source_here().map(Some) }
+}
+
+fn sources_here() -> Result<Vec<PathBuf>, Diagnostic> {
     let entries = fs::read_dir(".").map_err(|error| world::unreadable(Path::new("."), &error))?;
     let sources = entries.flatten().filter(|entry| {
         search::takes_file(&entry.file_name()) && !entry.file_type().is_ok_and(|it| it.is_dir())
     });
-    let mut found: Vec<_> = sources.map(|entry| PathBuf::from(entry.file_name())).collect();
+    Ok(sources.map(|entry| PathBuf::from(entry.file_name())).collect())
+}
+
+fn only_source_here() -> Result<PathBuf, Diagnostic> {
+    let mut found = sources_here()?;
     found.sort();
     match found.len() {
         1 => Ok(found.remove(0)),

@@ -17,6 +17,7 @@ mod import;
 mod init;
 mod inputs;
 mod lsp;
+mod measuring;
 mod model;
 mod options;
 mod outputs;
@@ -91,6 +92,12 @@ enum Command {
     Import(import::Arguments),
     /// Describe a SavedModel: its signatures, assets and the devices it asks for
     Model(model::Arguments),
+    /// Measure a model under each profile, beside TensorFlow's default
+    Bench(measuring::bench::Arguments),
+    /// Search for a profile under which a model runs faster
+    Tune(measuring::tune::Arguments),
+    #[command(name = crate::system::trial::SUBCOMMAND, hide = true)]
+    Trial(measuring::Trial),
     /// Format sources in place
     Fmt(fmt::Arguments),
     /// Write a starter file
@@ -118,6 +125,9 @@ pub fn main() -> ExitCode {
         Command::Doctor(arguments) => doctor::run(arguments, console),
         Command::Import(arguments) => import::run(arguments, console),
         Command::Model(arguments) => model::run(arguments, console),
+        Command::Bench(arguments) => measuring::bench::run(arguments, console),
+        Command::Tune(arguments) => measuring::tune::run(arguments, console),
+        Command::Trial(arguments) => measuring::trial(&arguments),
         Command::Fmt(arguments) => fmt::run(arguments, console),
         Command::Init(arguments) => init::run(arguments, console),
         Command::Lsp(arguments) => lsp::run(arguments),

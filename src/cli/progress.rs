@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Console;
 use crate::base::words;
@@ -18,6 +18,16 @@ pub struct Progress {
 
 impl Progress {
     pub fn start(verb: &'static str, noun: &'static str, console: &Console) -> Self {
+        Self::until(None, verb, noun, console)
+    }
+
+    /// For work with a deadline, which is counted down.
+    pub fn until(
+        deadline: Option<Instant>,
+        verb: &'static str,
+        noun: &'static str,
+        console: &Console,
+    ) -> Self {
         let done = Arc::<AtomicUsize>::default();
         let (stop, stopped) = mpsc::channel();
         let counter = done.clone();
@@ -28,11 +38,12 @@ impl Progress {
             while let (Err(RecvTimeoutError::Timeout), Some(frame)) =
                 (stopped.recv_timeout(wait), frames.next())
             {
-                let _ = write!(
-                    io::stderr(),
-                    "\r{frame} {verb} {}",
-                    words::count(counter.load(Ordering::Relaxed), noun)
-                );
+                let count = words::count(counter.load(Ordering::Relaxed), noun);
+                let left =
+                    deadline.map(|it| it.saturating_duration_since(Instant::now()).as_secs());
+                let left =
+                    left.map(|seconds| format!(", {seconds} s left\x1b[K")).unwrap_or_default();
+                let _ = write!(io::stderr(), "\r{frame} {verb} {count}{left}");
                 (wait, painted) = (Duration::from_millis(100), true);
             }
             if painted {

@@ -13,6 +13,8 @@ pub mod saved_model;
 #[cfg(feature = "cli")]
 pub mod search;
 #[cfg(feature = "cli")]
+pub mod trial;
+#[cfg(feature = "cli")]
 pub mod watcher;
 
 use std::ffi::OsString;

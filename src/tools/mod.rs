@@ -5,3 +5,5 @@ pub mod explain;
 pub mod format;
 pub mod ide;
 pub mod import;
+pub mod measure;
+pub mod tune;

@@ -1,8 +1,11 @@
 //! Seeded property tests of the library.
 
 mod invariants;
+mod made_up_machines;
 mod mutations;
+mod speedups;
 mod toml_oracle;
+mod tuning;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -113,6 +113,20 @@ codes! {
         DamagedModel "damaged-model" "The file is empty, cut off, corrupt, or nested more than 100 messages deep."
         UnknownTags "unknown-tags" "No graph of the model has the tags."
     }
+    "Running a model" {
+        NoLibrary "no-library" "No TensorFlow library is found, or the one named does not open or is something else."
+        LibraryTooOld "library-too-old" "The library is older than 1.15, or than 2.5 for a model that takes or gives strings."
+        UnknownSignature "unknown-signature" "The model has no such signature."
+        CannotMakeInput "cannot-make-input" "An input's values or shape cannot be made up from the signature."
+        InvalidInputs "invalid-inputs" "An `.npz` or warm-up file is damaged, or does not fit the signature."
+        ModelNotLoaded "model-not-loaded" "TensorFlow refuses to load the model."
+        TrialFailed "trial-failed" "A step fails, or the trial's process crashes."
+        TrialTimedOut "trial-timed-out" "A trial hangs, or is too slow for the budget."
+        BudgetTooShort "budget-too-short" "The budget holds too few trials for one confirmed result."
+        BoundNotMet "bound-not-met" "No profile keeps the bound of `--p99`."
+        UnsteadyOutput "unsteady-output" "A warning: an output differs between two trials of the starting profile, so `tune` cannot compare it."
+        NotTraced "not-traced" "TensorFlow recorded no op for `--trace`."
+    }
     "Findings of `doctor`" {
         Driver "driver" "The driver is in order."
         Gpus "gpus" "CUDA shows GPUs."

@@ -52,6 +52,10 @@ impl Python {
         Ok(Self { prefix: folders.next(), import_path: folders.collect() })
     }
 
+    pub fn import_path(&self) -> &[PathBuf] {
+        &self.import_path
+    }
+
     /// The library folders of pip's `nvidia-*` packages.
     pub(super) fn pip_libraries(&self) -> Vec<PathBuf> {
         let packages = self.import_path.iter().flat_map(|folder| entries(&folder.join("nvidia")));

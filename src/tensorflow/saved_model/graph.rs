@@ -45,6 +45,20 @@ pub fn placements(meta: &MetaGraphDef) -> BTreeMap<&str, Vec<Node<'_>>> {
     devices
 }
 
+/// Whether the graph can write to a variable, other than by restoring it.
+pub fn changes_variables(meta: &MetaGraphDef) -> bool {
+    const UPDATES: [&str; 5] =
+        ["Apply", "AssignAdd", "AssignSub", "ResourceScatter", "ScatterUpdate"];
+    bodies(meta).any(|(function, body)| {
+        // Outside functions, an assignment is an initializer.
+        let may_assign = function.is_none_or(|name| name.contains("_traced_restore"));
+        body.iter().any(|node| {
+            UPDATES.iter().any(|update| node.op.contains(update))
+                || (node.op == "AssignVariableOp" && !may_assign)
+        })
+    })
+}
+
 /// The names in a node that may be those of functions: its op, and any in its attributes.
 pub fn callees(node: &NodeDef) -> Vec<&str> {
     let mut names = vec![&*node.op];

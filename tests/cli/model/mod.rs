@@ -4,6 +4,7 @@ mod bad_input;
 mod describing;
 mod placements;
 mod rules;
+mod running;
 
 use prost::Message;
 use tfsession::internals::saved_model::proto::tensor_info::Encoding;

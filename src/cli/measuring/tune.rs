@@ -1,0 +1,259 @@
+//! `tfsession tune`
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::rig::Rig;
+use super::tuning::Tuning;
+use super::{end_interrupted, subject, workload};
+use crate::base::spelling::is_bare_key;
+use crate::base::{Code, Diagnostic, Sources, words};
+use crate::cli::options::{self, Variables};
+use crate::cli::{Console, Failure, Outcome, inputs};
+use crate::compiler::driver::{MachineChoice, Profiles, Project};
+use crate::machine::world::{self, World};
+use crate::system::{System, atomic};
+use crate::tools::measure;
+use crate::tools::measure::statistics::{Goal, latency_ms, rounded, typical};
+use crate::tools::tune::drafts::Drafts;
+use crate::tools::tune::knobs::KEPT_WEIGHTS;
+use crate::tools::tune::result::{self, Target};
+use crate::tools::tune::{Aim, CONFIDENCE, Confirmed, Finding};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tfsession tune sessions.tfsession -p serve --model /models/resnet --write"
+)]
+pub struct Arguments {
+    /// The source [default: none, or with -p or --write the only .tfsession file here]
+    file: Option<PathBuf>,
+
+    /// The profile to start from [default: the file's only one, or with no file TensorFlow's default]
+    #[arg(short, long, value_name = "NAME")]
+    profile: Option<String>,
+
+    #[command(flatten)]
+    variables: Variables,
+
+    /// The name of the result
+    #[arg(long, default_value = "tuned", value_parser = name)]
+    name: String,
+
+    /// Also put the result in the source, in place of this machine's earlier one
+    #[arg(long)]
+    write: bool,
+
+    /// What to improve [default: latency for one client, throughput for several]
+    #[arg(long, value_parser = options::choice(&Goal::TABLE))]
+    goal: Option<Goal>,
+
+    /// The latency that 99 steps in 100 must stay within
+    #[arg(long, value_name = "DURATION", value_parser = workload::duration)]
+    p99: Option<Duration>,
+
+    /// Try lower precision, and let each output differ by this share of its largest value, such as 1%
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    tolerance: Option<f64>,
+
+    /// How long to take in all
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = workload::duration)]
+    budget: Duration,
+
+    #[command(flatten)]
+    workload: workload::Options,
+}
+
+pub fn run(arguments: Arguments, console: &Console) -> Outcome {
+    let world = System::default();
+    let has_file = arguments.file.is_some() || arguments.profile.is_some() || arguments.write;
+    let file = has_file.then(|| inputs::one(arguments.file.clone())).transpose()?;
+    let source = file.as_ref().map(|file| read(file, &arguments, console)).transpose()?;
+    let parent = match (&arguments.profile, &file) {
+        (None, Some(file)) => only_profile(file, &arguments.name, &world)?,
+        (named, _) => named.clone(),
+    };
+    if parent.as_ref() == Some(&arguments.name) {
+        let error =
+            Code::DuplicateProfile.error(format!("`{}` cannot extend itself", arguments.name));
+        return Err(error.help("give the result another name, with `--name`").into());
+    }
+
+    let mut rig = Rig::new(&arguments.workload, arguments.budget)?;
+    let live = vec![MachineChoice::Live];
+    let drafts = Drafts {
+        world: &world,
+        path: file.clone().unwrap_or_else(|| format!("{}.tfsession", arguments.name).into()),
+        source: source.unwrap_or_default(),
+        target: Target {
+            name: arguments.name.clone(),
+            parent,
+            guard: result::guard(&*world.live_machine())?,
+        },
+        request: rig.request(arguments.variables.request(Profiles::Only, live, console)),
+    };
+    let (start, diagnostics, sources) = drafts.start();
+    console.report(diagnostics, &sources)?;
+    let start = start.ok_or(Failure::Shown)?;
+
+    let aim = Aim {
+        goal: arguments.goal.unwrap_or(Goal::for_clients(rig.clients)),
+        p99_ms: arguments.p99.map(|bound| bound.as_secs_f64() * 1e3),
+        budget: rig.deadline(),
+    };
+    let target = &drafts.target;
+    let parent = subject(target.parent.as_deref());
+    rig.begin(console);
+    let searched = Tuning::search(&mut rig, &drafts, &start, aim, arguments.tolerance, &parent);
+    rig.finish();
+    let searched = searched?;
+    console.report(searched.warnings, &Sources::default())?;
+    let (finding, lines) =
+        (&searched.finding, Vec::from_iter(searched.lines.iter().map(String::as_str)));
+    console.note(&tally(finding, rig.elapsed()));
+
+    let Some(winner) = &finding.winner else {
+        if finding.was_interrupted {
+            console.note("interrupted before anything faster was confirmed");
+            end_interrupted();
+        }
+        if let Some(error) = shortfall(finding, aim, rig.budget) {
+            return Err(error.into());
+        }
+        let kept = if arguments.write { ", so the file is left as it was" } else { "" };
+        console.note(&format!("nothing faster was found than {parent}{kept}"));
+        let same = target.put_in("", &[], &[])?;
+        return console.write(format!("# Nothing faster was found.\n{same}").as_bytes());
+    };
+    let mut notes = Vec::from(rig.description());
+    notes.extend(gain(winner, aim.goal, &parent));
+    notes[2..].iter().for_each(|note| console.note(note));
+    notes.extend(cautions(&lines, arguments.tolerance));
+    console.write(target.put_in("", &notes, &lines)?.as_bytes())?;
+    if finding.was_interrupted {
+        console.note("interrupted: this is the best that was confirmed, and no file was changed");
+        end_interrupted();
+    }
+    if let Some(file) = file.filter(|_| arguments.write) {
+        // Read again, to keep what was edited during the search.
+        let text = target.put_in(&read(&file, &arguments, console)?, &notes, &lines)?;
+        atomic::write(&file, text.as_bytes(), atomic::Access::Shared)?;
+        console.note(&format!("wrote `{}` to {}", target.name, file.display()));
+    }
+    Ok(())
+}
+
+/// A file that `--write` is to create has no text yet.
+fn read(file: &Path, arguments: &Arguments, console: &Console) -> Outcome<String> {
+    let is_new =
+        arguments.write && arguments.profile.is_none() && crate::base::source::is_source(file);
+    if is_new && !file.exists() && atomic::folder_of(file).is_dir() {
+        return Ok(String::new());
+    }
+    let bytes = System::default().read(file).map_err(|error| world::unreadable(file, &error))?;
+    let mut sources = Sources::default();
+    let added = world::add_source(Ok(bytes.clone()), &mut sources, file);
+    console.accept(added.map_err(|error| vec![error]), &sources)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The file's one profile apart from the result, if it has any.
+fn only_profile(file: &Path, result: &str, world: &System) -> Result<Option<String>, Diagnostic> {
+    let project = Project::load(world, &[file.to_owned()]);
+    let own = project.modules.profiles.iter().filter(|profile| {
+        project.sources[profile.name.span.file].path == file && !profile.is_abstract
+    });
+    let names: Vec<_> = own.map(|it| it.name.text.to_string()).filter(|it| it != result).collect();
+    if names.len() > 1 {
+        let error = Code::ChooseProfile.error("the file has several profiles to start from");
+        return Err(error.help(format!("give `-p` one of {}", words::names(names, "or"))));
+    }
+    Ok(names.into_iter().next())
+}
+
+fn tally(finding: &Finding, time: Duration) -> String {
+    let wrong = finding.failures.iter().filter(|it| **it == measure::Failure::WrongOutputs).count();
+    let mut tally =
+        format!("measured {} in {time:.0?}", words::count(finding.candidates, "candidate"));
+    for (count, fault) in [
+        (wrong, "changed the outputs"),
+        (finding.failures.len() - wrong, "failed or took too long"),
+    ] {
+        if count > 0 {
+            tally += &format!("; {count} more {fault}");
+        }
+    }
+    tally
+}
+
+/// Why a search with no winner has not shown that the starting profile will do.
+fn shortfall(finding: &Finding, aim: Aim, budget: Duration) -> Option<Diagnostic> {
+    if !finding.is_settled || finding.candidates + finding.failures.len() == 0 {
+        return Some(measure::budget_too_short(budget, budget * 2));
+    }
+    let (bound, lowest) =
+        aim.p99_ms.zip(finding.lowest_p99_ms).filter(|(bound, lowest)| lowest > bound)?;
+    let message = format!(
+        "no profile keeps the 99th percentile within {bound} ms: the best had {} ms",
+        rounded(lowest)
+    );
+    Some(
+        Code::BoundNotMet
+            .error(message)
+            .help("give a longer `--p99`, fewer `--clients` or a smaller `--batch`"),
+    )
+}
+
+fn gain(winner: &Confirmed, goal: Goal, parent: &str) -> [String; 2] {
+    let Confirmed { speedup, start, tuned, .. } = winner;
+    let change = |figure: &dyn Fn(&[measure::proto::Timing]) -> f64| {
+        format!("{} to {}", rounded(figure(start)), rounded(figure(tuned)))
+    };
+    let main = match goal {
+        Goal::Latency => {
+            format!("median {} ms", change(&|all| typical(all, |it| latency_ms([it], 0.5))))
+        }
+        Goal::Throughput => format!("{} runs/s", change(&|all| typical(all, |it| it.per_second))),
+    };
+    [
+        format!(
+            "Gain: {:.2} times as fast as {parent} ({}% interval {:.2} to {:.2})",
+            speedup.ratio,
+            CONFIDENCE * 100.0,
+            speedup.low,
+            speedup.high
+        ),
+        format!(
+            "From {} fresh trials of each: {main}, p99 {} ms",
+            tuned.len(),
+            change(&|all| latency_ms(all, 0.99))
+        ),
+    ]
+}
+
+fn cautions(lines: &[&str], tolerance: Option<f64>) -> impl Iterator<Item = String> {
+    let sets_variables = lines.iter().any(|line| line.starts_with("environment."));
+    let cautions = [
+        tolerance.map(|share| {
+            format!("Outputs may differ by {}% of their largest value.", rounded(share * 100.0))
+        }),
+        sets_variables.then(|| {
+            "The gain needs `environment` too: start the program with `tfsession exec`.".into()
+        }),
+        lines.contains(&KEPT_WEIGHTS).then(|| {
+            "Frozen weights are for a process that runs this model alone, and trains none.".into()
+        }),
+    ];
+    cautions.into_iter().flatten()
+}
+
+fn name(text: &str) -> Result<String, &'static str> {
+    is_bare_key(text).then(|| text.to_owned()).ok_or("a name is letters, digits, `-` and `_`")
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 0.01));
+    let share = number.parse::<f64>().ok().map(|number| number * scale);
+    share
+        .filter(|it| *it > 0.0 && *it < 1.0)
+        .ok_or("write a share between 0 and 1, such as 0.01 or 1%")
+}

@@ -1,0 +1,132 @@
+//! Joins the search to the real lab: each candidate is compiled, run, and held to the outputs.
+
+use std::time::Duration;
+
+use super::rig::Rig;
+use crate::base::{Code, Diagnostic, words};
+use crate::machine::{Fact, FactValue};
+use crate::tensorflow::saved_model::{graph, quoted};
+use crate::tools::measure::answers::{ROUNDING, Reference};
+use crate::tools::measure::proto::Timing;
+use crate::tools::measure::statistics::FEWEST_ROUNDS;
+use crate::tools::measure::{self, Failure, Lab};
+use crate::tools::tune::drafts::{Draft, Drafts};
+use crate::tools::tune::knobs::Situation;
+use crate::tools::tune::search::Search;
+use crate::tools::tune::space::{Candidate, Space};
+use crate::tools::tune::{Aim, Finding, Trials};
+
+pub struct Tuning<'a> {
+    rig: &'a mut Rig,
+    drafts: &'a Drafts<'a>,
+    start: &'a Draft,
+    space: &'a Space,
+    reference: Reference,
+}
+
+#[derive(Default)]
+pub struct Searched {
+    pub finding: Finding,
+    /// The winner's.
+    pub lines: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Tuning<'_> {
+    /// `subject` names the starting profile.
+    pub fn search(
+        rig: &mut Rig,
+        drafts: &Drafts<'_>,
+        start: &Draft,
+        aim: Aim,
+        tolerance: Option<f64>,
+        subject: &str,
+    ) -> Result<Searched, Diagnostic> {
+        // Two trials show which outputs the model repeats, and what a trial costs.
+        let (mut first, mut outputs, mut has_gpu) = (Vec::new(), Vec::new(), false);
+        while first.len() < 2 {
+            let began = rig.elapsed();
+            let observation =
+                match rig.trial(&start.launch, false, aim.budget.saturating_sub(began) / 2) {
+                    Ok(observation) => observation,
+                    Err(Failure::Interrupted) => {
+                        let finding = Finding { was_interrupted: true, ..Finding::default() };
+                        return Ok(Searched { finding, ..Searched::default() });
+                    }
+                    Err(failure) => return Err(rig.explain(&failure, subject)),
+                };
+            first.push((observation.timing.unwrap_or_default(), rig.elapsed() - began));
+            has_gpu = observation.devices.iter().any(|name| name.contains("device:GPU"));
+            outputs.push(observation.outputs);
+        }
+        // The first also read the model from disk.
+        let cost = first[0].1.min(first[1].1);
+        first[0].1 = cost;
+        if rig.elapsed() + cost * (2 * FEWEST_ROUNDS as u32 + 3) > aim.budget {
+            return Err(measure::budget_too_short(rig.budget, cost * 20));
+        }
+        let reference =
+            Reference::new(outputs.remove(0), &outputs[0], tolerance.unwrap_or(0.0).max(ROUNDING));
+        let warnings = Vec::from_iter(unsteady_warning(&reference, rig));
+
+        let machine = drafts.world.live_machine();
+        let Some(FactValue::Count(cpus)) = machine.fact(Fact::CpuCount) else {
+            unreachable!("a live machine counts its CPUs")
+        };
+        let is_checked = reference.unsteady.is_empty();
+        let mut space = Situation {
+            cpus: cpus as u32,
+            clients: rig.clients,
+            has_gpu,
+            may_lose_precision: is_checked && tolerance.is_some(),
+            may_keep_weights: is_checked
+                && rig.inputs_all_vary
+                && !graph::changes_variables(rig.model.graph()),
+        }
+        .space();
+        space.retain(|choice| {
+            !drafts.change_nothing(&Vec::from_iter(choice.lines.iter().map(String::as_str)), start)
+        });
+
+        let mut lab = Tuning { rig, drafts, start, space: &space, reference };
+        let finding = Search::new(&mut lab, &space, aim, &first).run();
+        let finding = finding.map_err(|failure| rig.explain(&failure, subject))?;
+        let lines = finding.winner.iter().flat_map(|winner| space.lines(&winner.candidate));
+        Ok(Searched { lines: lines.map(str::to_owned).collect(), finding, warnings })
+    }
+}
+
+fn unsteady_warning(reference: &Reference, rig: &Rig) -> Option<Diagnostic> {
+    let names = reference.unsteady.iter().map(|&place| quoted(&rig.signature.outputs[place].key));
+    let names = Some(words::list(names, "and")).filter(|names| !names.is_empty())?;
+    let message =
+        format!("the model does not repeat its own values of {names}, so they are not compared");
+    Some(
+        Code::UnsteadyOutput
+            .warning(message)
+            .help("only settings that keep the precision were tried"),
+    )
+}
+
+impl Lab for Tuning<'_> {
+    type Entry = Candidate;
+
+    fn elapsed(&self) -> Duration {
+        self.rig.elapsed()
+    }
+
+    fn trial(&mut self, candidate: &Candidate, cap: Duration) -> Result<Timing, Failure> {
+        let launch = self.drafts.admit(&self.space.lines(candidate), self.start);
+        let launch = launch
+            .ok_or_else(|| Failure::Crashed("has a profile that no longer compiles".into()))?;
+        let observation = self.rig.trial(&launch, false, cap)?;
+        let is_right = self.reference.accepts(&observation.outputs);
+        observation.timing.filter(|_| is_right).ok_or(Failure::WrongOutputs)
+    }
+}
+
+impl Trials for Tuning<'_> {
+    fn admits(&mut self, candidate: &Candidate) -> bool {
+        self.drafts.admit(&self.space.lines(candidate), self.start).is_some()
+    }
+}

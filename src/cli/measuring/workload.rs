@@ -1,0 +1,98 @@
+//! The options that say what to run: the model, its inputs and its load.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::value_parser;
+
+use crate::base::{Code, Diagnostic, Dimension, Unit};
+use crate::machine::world;
+use crate::tools::measure::inputs::{self, Inputs};
+use crate::tools::measure::signature::Signature;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "What to run")]
+pub struct Options {
+    /// The SavedModel. It is run, as the program that it is
+    #[arg(long, value_name = "PATH")]
+    pub model: PathBuf,
+
+    /// The tags of the model's graph, such as serve,gpu [default: its only graph, or else serve]
+    #[arg(long, value_delimiter = ',')]
+    pub tags: Vec<String>,
+
+    /// The signature to call [default: the only one, or else serving_default]
+    #[arg(long, value_name = "NAME")]
+    pub signature: Option<String>,
+
+    /// How many threads call the model at once
+    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=1024))]
+    pub clients: u32,
+
+    /// The first dimension of made-up inputs [default: 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(1..))]
+    batch: Option<i64>,
+
+    /// The shape of a made-up input, such as tokens=1,128; repeatable
+    #[arg(long, value_name = "NAME=LENGTHS", value_parser = shape)]
+    shape: Vec<(String, Vec<i64>)>,
+
+    /// An array for each input [default: the model's warm-up file, or else made-up values]
+    #[arg(long, value_name = "FILE.npz", conflicts_with_all = ["batch", "shape"])]
+    inputs: Option<PathBuf>,
+
+    /// TensorFlow's library [default: the active Python's, then conda's, then the system's]
+    #[arg(long, value_name = "PATH")]
+    pub library: Option<PathBuf>,
+}
+
+impl Options {
+    /// `folder` is the model's.
+    pub fn inputs(&self, folder: &Path, signature: &Signature) -> Result<Inputs, Diagnostic> {
+        if let Some(path) = &self.inputs {
+            return Inputs::from_npz(&read(path)?, path, signature);
+        }
+        let warmup = folder.join(inputs::WARMUP_FILE);
+        if self.batch.is_none()
+            && self.shape.is_empty()
+            && warmup.exists()
+            && let Some(inputs) = Inputs::from_warmup(&read(&warmup)?, &warmup, signature)?
+        {
+            return Ok(inputs);
+        }
+        Inputs::made(signature, self.batch, &self.shape)
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let unreadable = |error| world::unreadable(path, &error);
+    match fs::metadata(path).map_err(unreadable)? {
+        found if !found.is_file() => {
+            Err(unreadable(std::io::Error::other("it is not a regular file")))
+        }
+        found if found.len() > inputs::MOST_BYTES => Err(Code::LimitExceeded
+            .error(format!("`{}` is larger than the limit of 512 MiB", path.display()))),
+        _ => fs::read(path).map_err(unreadable),
+    }
+}
+
+fn shape(text: &str) -> Result<(String, Vec<i64>), &'static str> {
+    const FORM: &str = "write it as NAME=LENGTH,LENGTH,...";
+    let (name, lengths) = text.rsplit_once('=').ok_or(FORM)?;
+    let lengths = lengths.trim_matches(['[', ']', '(', ')', ' ']).split_terminator([',', 'x']);
+    let lengths = lengths.map(|length| length.trim().parse::<u32>().map(i64::from).or(Err(FORM)));
+    Ok((name.to_owned(), lengths.collect::<Result<_, _>>()?))
+}
+
+/// In the units that a profile has.
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = Unit::named(unit).filter(|unit| unit.dimension == Dimension::Duration);
+    let seconds = number.trim().parse::<f64>().ok().zip(unit);
+    let seconds = seconds.map(|(number, unit)| number * unit.scale as f64 / 1e6);
+    match seconds.ok_or("write a number and a unit, such as 90s: us, ms, s, min or h")? {
+        seconds @ 1e-6..=604_800.0 => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("it must be from 1us to 168h"),
+    }
+}

@@ -1,0 +1,129 @@
+//! What the trials so far say about each candidate. A gain here is a difference of
+//! [`Goal::score`]s, so 0.1 is about a tenth faster.
+
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Aim;
+use super::space::{Candidate, Step};
+use crate::tools::measure::proto::Timing;
+use crate::tools::measure::statistics::{latency_ms, mean, sum_of_squares};
+
+/// How far two trials of one profile usually differ, until this machine has shown its own.
+const USUAL_NOISE: f64 = 0.06;
+/// A step's gain from one candidate carries over only in part to another.
+const CARRIED_OVER: f64 = 0.6;
+
+pub struct Evidence {
+    aim: Aim,
+    /// `None` for a candidate that is ruled out.
+    records: IndexMap<Candidate, Option<Record>, FxBuildHasher>,
+}
+
+#[derive(Default)]
+struct Record {
+    scores: Vec<f64>,
+    /// Kept only under a bound on latency.
+    timings: Vec<Timing>,
+    /// What its breaking that bound takes off its score.
+    penalty: f64,
+    time: Duration,
+}
+
+/// A gain, and its standard error.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub gain: f64,
+    pub error: f64,
+}
+
+impl Estimate {
+    /// Weighs two independent estimates, each by how sure it is.
+    pub fn and(self, other: Self) -> Self {
+        let (own, others) = (self.error.powi(-2), other.error.powi(-2));
+        let gain = (self.gain * own + other.gain * others) / (own + others);
+        Self { gain, error: (own + others).powf(-0.5) }
+    }
+}
+
+impl Evidence {
+    pub fn new(aim: Aim) -> Self {
+        Self { aim, records: IndexMap::default() }
+    }
+
+    pub fn add(&mut self, candidate: &Candidate, timing: &Timing, time: Duration) {
+        let record = self.records.entry(candidate.clone()).or_insert(Some(Record::default()));
+        let Some(record) = record else { return };
+        record.scores.push(self.aim.goal.score(timing));
+        record.time += time;
+        if let Some(bound) = self.aim.p99_ms {
+            record.timings.push(timing.clone());
+            // Steep, so that keeping the bound comes before any gain, and with no jump, so that
+            // noise at the bound decides nothing. It starts early, to leave the winner a margin.
+            record.penalty =
+                20.0 * (latency_ms(&record.timings, 0.99) / bound / 0.95).ln().max(0.0);
+        }
+    }
+
+    pub fn rule_out(&mut self, candidate: &Candidate) {
+        self.records.insert(candidate.clone(), None);
+    }
+
+    pub fn is_ruled_out(&self, candidate: &Candidate) -> bool {
+        matches!(self.records.get(candidate), Some(None))
+    }
+
+    fn record(&self, candidate: &Candidate) -> Option<&Record> {
+        self.records.get(candidate)?.as_ref()
+    }
+
+    pub fn measured(&self) -> impl Iterator<Item = &Candidate> {
+        self.records.iter().filter(|(_, record)| record.is_some()).map(|(candidate, _)| candidate)
+    }
+
+    pub fn trials(&self, candidate: &Candidate) -> usize {
+        self.record(candidate).map_or(0, |record| record.scores.len())
+    }
+
+    /// How long one of its trials takes.
+    pub fn cost(&self, candidate: &Candidate) -> Duration {
+        self.record(candidate).map_or(Duration::ZERO, |it| it.time / it.scores.len() as u32)
+    }
+
+    /// The standard deviation of one candidate's scores.
+    pub fn noise(&self) -> f64 {
+        let records = || self.records.values().flatten();
+        let squares: f64 = records().map(|record| sum_of_squares(&record.scores)).sum();
+        let freedom: usize = records().map(|record| record.scores.len() - 1).sum();
+        ((squares + 2.0 * USUAL_NOISE.powi(2)) / (freedom + 2) as f64).sqrt()
+    }
+
+    /// By their own trials alone.
+    pub fn gain(&self, of: &Candidate, over: &Candidate, noise: f64) -> Option<Estimate> {
+        let (of, over) = (self.record(of)?, self.record(over)?);
+        let worth = |record: &Record| mean(&record.scores) - record.penalty;
+        let weight = |record: &Record| 1.0 / record.scores.len() as f64;
+        Some(Estimate {
+            gain: worth(of) - worth(over),
+            error: noise * (weight(of) + weight(over)).sqrt(),
+        })
+    }
+
+    /// What to expect of a step before trying it: nothing, unless other candidates have taken it.
+    pub fn expectation(&self, from: &Candidate, step: Step, noise: f64) -> Estimate {
+        let unknown = Estimate { gain: 0.0, error: step.promise };
+        let taken = self.measured().filter(|it| it.0[step.knob] == step.to);
+        let pairs = taken.map(|after| (after, after.with(step.knob, from.0[step.knob])));
+        let others = pairs.filter(|(_, before)| before != from);
+        let seen = others.filter_map(|(after, before)| self.gain(after, &before, noise));
+        let Some(seen) = seen.reduce(Estimate::and) else { return unknown };
+        let elsewhere = unknown.and(seen);
+        let new_here = step.promise * (1.0 - CARRIED_OVER);
+        Estimate {
+            gain: elsewhere.gain * CARRIED_OVER,
+            error: new_here.hypot(elsewhere.error * CARRIED_OVER),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The profiles that a search can reach, and the steps between them.
+
+use indexmap::IndexSet;
+
+pub struct Space {
+    pub knobs: Vec<Knob>,
+    /// The lines of the candidates to try first. A line that no knob offers is passed over.
+    pub openings: Vec<Vec<String>>,
+}
+
+/// Choices of which a candidate makes one, or none.
+pub struct Knob {
+    pub choices: Vec<Choice>,
+    /// How many of the choices, from the first, are rising counts that lead up to the default.
+    pub rungs: usize,
+}
+
+pub struct Choice {
+    /// Lines of a profile.
+    pub lines: Vec<String>,
+    /// By what share it typically changes the speed, up or down.
+    pub promise: f64,
+}
+
+/// For each knob its choice, or `None` to keep what the starting profile has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Candidate(pub Vec<Option<usize>>);
+
+/// Another choice for one knob.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub knob: usize,
+    pub to: Option<usize>,
+    pub promise: f64,
+}
+
+impl Candidate {
+    pub fn with(&self, knob: usize, choice: Option<usize>) -> Self {
+        let mut changed = self.clone();
+        changed.0[knob] = choice;
+        changed
+    }
+}
+
+impl Knob {
+    /// The starting profile's own value may be what slows it.
+    pub fn offer_to_unset(&mut self) {
+        let lines = self.choices.iter().flat_map(|choice| &choice.lines);
+        let keys: IndexSet<_> = lines.filter_map(|line| line.split(" = ").next()).collect();
+        let unset =
+            keys.iter().map(|key| Choice { lines: vec![format!("{key} = unset")], promise: 0.3 });
+        let unset: Vec<_> = unset.collect();
+        self.choices.extend(unset);
+    }
+
+    /// A long ladder is climbed by rungs that are near, or a few strides away.
+    fn reaches(&self, from: Option<usize>, to: usize) -> bool {
+        let from = from.filter(|&from| from < self.rungs).unwrap_or(self.rungs);
+        to >= self.rungs || matches!(from.abs_diff(to), 1 | 2 | 4)
+    }
+}
+
+impl Space {
+    /// The starting profile itself.
+    pub fn start(&self) -> Candidate {
+        Candidate(vec![None; self.knobs.len()])
+    }
+
+    pub fn lines<'a>(&'a self, candidate: &Candidate) -> Vec<&'a str> {
+        let made = self.knobs.iter().zip(&candidate.0);
+        let made = made.filter_map(|(knob, choice)| Some(&knob.choices[(*choice)?]));
+        made.flat_map(|choice| &choice.lines).map(String::as_str).collect()
+    }
+
+    /// Drops the choices that `keep` refuses, such as those that the starting profile already makes.
+    pub fn retain(&mut self, mut keep: impl FnMut(&Choice) -> bool) {
+        for knob in &mut self.knobs {
+            let others = knob.choices.split_off(knob.rungs);
+            knob.choices.retain(&mut keep);
+            knob.rungs = knob.choices.len();
+            knob.choices.extend(others.into_iter().filter(&mut keep));
+        }
+    }
+
+    pub fn openings(&self) -> IndexSet<Candidate> {
+        let candidate = |lines: &Vec<String>| {
+            let is_named = |choice: &Choice| choice.lines.iter().all(|line| lines.contains(line));
+            Candidate(
+                self.knobs.iter().map(|knob| knob.choices.iter().position(is_named)).collect(),
+            )
+        };
+        self.openings.iter().map(candidate).collect()
+    }
+
+    pub fn steps_from(&self, candidate: &Candidate) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for (place, (knob, &from)) in self.knobs.iter().zip(&candidate.0).enumerate() {
+            let others = (0..knob.choices.len()).filter(|&to| Some(to) != from);
+            for to in others.filter(|&to| knob.reaches(from, to)) {
+                steps.push(Step { knob: place, to: Some(to), promise: knob.choices[to].promise });
+            }
+            steps.extend(from.map(|from| Step {
+                knob: place,
+                to: None,
+                promise: knob.choices[from].promise,
+            }));
+        }
+        steps
+    }
+
+    /// The candidates that are one step away, and only lack some of this one's lines.
+    pub fn reductions(&self, candidate: &Candidate) -> Vec<Candidate> {
+        let lines = self.lines(candidate);
+        let reached =
+            self.steps_from(candidate).into_iter().map(|it| candidate.with(it.knob, it.to));
+        reached.filter(|other| self.lines(other).iter().all(|line| lines.contains(line))).collect()
+    }
+}

@@ -1,0 +1,177 @@
+//! A lab with no TensorFlow in it: a formula gives each candidate's true speed, and a seed its noise.
+
+use std::time::Duration;
+
+use tfsession::internals::measure::proto::Timing;
+use tfsession::internals::measure::{Failure, Lab};
+use tfsession::internals::tune::Trials;
+use tfsession::internals::tune::knobs::Situation;
+use tfsession::internals::tune::space::{Candidate, Space};
+
+/// A model on a machine. Each factor is what one setting does to the speed.
+#[derive(Clone, Copy, Debug)]
+pub struct Model {
+    pub cpus: u32,
+    /// The intra-op count at which it is fastest.
+    pub threads: f64,
+    /// How fast the speed falls away from that count.
+    pub steepness: f64,
+    pub inline: f64,
+    /// Only a step that runs inline gains from the single-threaded executor.
+    pub single: f64,
+    pub eigen: f64,
+    pub xla: f64,
+    pub no_remapping: f64,
+}
+
+impl Model {
+    pub fn random(cpus: u32, random: &mut fastrand::Rng) -> Self {
+        let mut between = |low: f64, high: f64| low * (high / low).powf(random.f64());
+        Self {
+            cpus,
+            threads: between(1.0, cpus.into()),
+            steepness: between(0.2, 0.6),
+            inline: between(0.7, 1.8),
+            single: between(0.9, 1.3),
+            eigen: between(0.6, 2.0),
+            xla: between(0.3, 1.4),
+            no_remapping: between(0.7, 1.15),
+        }
+    }
+
+    /// No setting changes its speed.
+    pub fn indifferent(cpus: u32) -> Self {
+        let (threads, steepness) = (1.0, 0.0);
+        Self {
+            cpus,
+            threads,
+            steepness,
+            inline: 1.0,
+            single: 1.0,
+            eigen: 1.0,
+            xla: 1.0,
+            no_remapping: 1.0,
+        }
+    }
+
+    pub fn space(&self) -> Space {
+        let mut space = Situation {
+            cpus: self.cpus,
+            clients: 1,
+            has_gpu: false,
+            may_lose_precision: false,
+            may_keep_weights: true,
+        }
+        .space();
+        space.retain(|choice| !choice.lines[0].ends_with("unset"));
+        space
+    }
+
+    pub fn speed(&self, lines: &[&str]) -> f64 {
+        let has = |text: &str| lines.iter().any(|line| line.contains(text));
+        let factor = |text: &str, factor: f64| if has(text) { factor } else { 1.0 };
+        let intra =
+            lines.iter().find_map(|line| line.strip_prefix("intra_op_parallelism_threads = "));
+        let intra = intra.map_or(self.cpus.into(), |count| count.parse::<f64>().unwrap());
+        (-self.steepness * (intra / self.threads).ln().abs()).exp()
+            * factor("threads = -1", self.inline * factor("SINGLE", self.single))
+            * factor("ONEDNN_OPTS = \"0\"", self.eigen)
+            * factor("global_jit_level", self.xla)
+            * factor("remapping", self.no_remapping)
+    }
+
+    /// The speed of the best candidate. The factors are independent, so each can be taken alone.
+    pub fn best(&self) -> f64 {
+        let space = self.space();
+        let counts = space.knobs[0].choices.iter().map(|choice| self.speed(&[&choice.lines[0]]));
+        let factors = [self.inline * self.single.max(1.0), self.eigen, self.xla, self.no_remapping];
+        counts.fold(self.speed(&[]), f64::max)
+            * factors.map(|it| it.max(1.0)).iter().product::<f64>()
+    }
+}
+
+pub struct MadeUpLab<'a> {
+    pub model: Model,
+    pub space: &'a Space,
+    pub random: fastrand::Rng,
+    /// The standard deviation of a trial's speed, as a share.
+    pub noise: f64,
+    pub trial_time: Duration,
+    pub elapsed: Duration,
+    /// A candidate with such a line fails so. To hang is to time out.
+    pub faults: Vec<(&'static str, Failure)>,
+    /// A candidate with this line is not admitted, and must not be run.
+    pub refused: Option<&'static str>,
+    /// A candidate with this line has a slowest step that takes 100 times as long.
+    pub long_tail: Option<&'static str>,
+    pub interrupted_after: Duration,
+}
+
+impl<'a> MadeUpLab<'a> {
+    pub fn new(model: Model, space: &'a Space, seed: u64) -> Self {
+        Self {
+            model,
+            space,
+            random: fastrand::Rng::with_seed(seed),
+            noise: 0.06,
+            trial_time: Duration::from_millis(500),
+            elapsed: Duration::ZERO,
+            faults: Vec::new(),
+            refused: None,
+            long_tail: None,
+            interrupted_after: Duration::MAX,
+        }
+    }
+
+    fn has(&self, candidate: &Candidate, text: &str) -> bool {
+        self.space.lines(candidate).iter().any(|line| line.contains(text))
+    }
+}
+
+/// Nearly normal, with a standard deviation of 1.
+pub fn jitter(random: &mut fastrand::Rng) -> f64 {
+    (0..12).map(|_| random.f64()).sum::<f64>() - 6.0
+}
+
+pub fn timing(speed: f64) -> Timing {
+    Timing {
+        latencies_ms: vec![1.0 / speed as f32; 3],
+        per_second: 1e3 * speed,
+        ..Timing::default()
+    }
+}
+
+impl Lab for MadeUpLab<'_> {
+    type Entry = Candidate;
+
+    fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    fn trial(&mut self, candidate: &Candidate, cap: Duration) -> Result<Timing, Failure> {
+        assert!(self.admits(candidate));
+        let fault = self.faults.iter().find(|(text, _)| self.has(candidate, text));
+        let fault = fault.map(|(_, failure)| failure.clone());
+        let time = self.trial_time.mul_f64(0.9 + 0.2 * self.random.f64());
+        if time > cap || matches!(fault, Some(Failure::TimedOut(_))) {
+            self.elapsed += cap;
+            return Err(Failure::TimedOut(cap));
+        }
+        self.elapsed += time;
+        if self.elapsed > self.interrupted_after {
+            return Err(Failure::Interrupted);
+        }
+        let luck = (self.noise * jitter(&mut self.random)).exp();
+        let mut timing = timing(self.model.speed(&self.space.lines(candidate)) * luck);
+        if self.long_tail.is_some_and(|text| self.has(candidate, text)) {
+            timing.latencies_ms[0] *= 100.0;
+        }
+        fault.map_or(Ok(timing), Err)
+    }
+}
+
+impl Trials for MadeUpLab<'_> {
+    fn admits(&mut self, candidate: &Candidate) -> bool {
+        !self.refused.is_some_and(|text| self.has(candidate, text))
+    }
+}

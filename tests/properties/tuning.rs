@@ -1,0 +1,121 @@
+//! The search, on made-up machines whose best profile is known.
+
+use std::time::Duration;
+
+use tfsession::internals::measure::statistics::Goal;
+use tfsession::internals::measure::{Failure, Lab};
+use tfsession::internals::tune::search::Search;
+use tfsession::internals::tune::{Aim, Finding};
+
+use crate::made_up_machines::{MadeUpLab, Model};
+
+const AIM: Aim = Aim { goal: Goal::Latency, p99_ms: None, budget: Duration::from_secs(60) };
+const EIGEN: &str = "ONEDNN_OPTS = \"0\"";
+
+/// The finding and its lines. Every search must keep its budget.
+fn search(
+    model: Model,
+    seed: u64,
+    aim: Aim,
+    adjust: impl Fn(&mut MadeUpLab<'_>),
+) -> (Finding, Vec<String>) {
+    let space = model.space();
+    let mut lab = MadeUpLab::new(model, &space, seed);
+    adjust(&mut lab);
+    let first = [(); 2].map(|()| (lab.trial(&space.start(), aim.budget).unwrap(), lab.trial_time));
+    let finding = Search::new(&mut lab, &space, aim, &first).run().unwrap();
+    assert!(lab.elapsed <= aim.budget, "{:?}", lab.elapsed);
+    let lines = finding.winner.iter().flat_map(|winner| space.lines(&winner.candidate));
+    let lines = lines.map(str::to_owned).collect();
+    (finding, lines)
+}
+
+fn speed(model: &Model, lines: &[String]) -> f64 {
+    model.speed(&Vec::from_iter(lines.iter().map(String::as_str)))
+}
+
+/// Eigen doubles its speed, and running inline adds half.
+fn small_model() -> Model {
+    Model { eigen: 2.0, inline: 1.5, ..Model::indifferent(4) }
+}
+
+#[test]
+fn it_comes_within_a_tenth_of_the_best_with_few_idle_lines_and_an_honest_figure() {
+    const SEEDS: u64 = 25;
+    for cpus in [2, 8, 48, 128] {
+        let (mut near, mut idle, mut missed) = (0, 0, 0);
+        for seed in 0..SEEDS {
+            let model = Model::random(cpus, &mut fastrand::Rng::with_seed(seed));
+            let (finding, lines) = search(model, seed, AIM, |_| {});
+            let (found, start) = (speed(&model, &lines), model.speed(&[]));
+            assert!(found >= start, "slower on {model:?}: {lines:?}");
+            near += u64::from(found >= 0.9 * model.best());
+            let without = |place| [&lines[..place], &lines[place + 1..]].concat();
+            let is_idle = |&place: &usize| {
+                !lines[place].contains("cpu_global_jit") && speed(&model, &without(place)) >= found
+            };
+            idle += (0..lines.len()).filter(is_idle).count() as u64;
+            let speedup = finding.winner.map(|winner| winner.speedup);
+            missed +=
+                u64::from(speedup.is_some_and(|it| !(it.low..=it.high).contains(&(found / start))));
+        }
+        println!("{cpus}: near {near} idle {idle} missed {missed}");
+        assert!(near >= SEEDS * 9 / 10, "{cpus} CPUs: only {near} came near the best");
+        assert!(idle <= SEEDS / 4, "{cpus} CPUs: {idle} lines do nothing");
+        assert!(missed <= SEEDS / 6, "{cpus} CPUs: {missed} intervals miss the true gain");
+    }
+}
+
+#[test]
+fn luck_alone_seldom_makes_a_winner() {
+    let has_winner = |&seed: &u64| {
+        let (finding, _) = search(Model::indifferent(16), seed, AIM, |lab| lab.noise = 0.2);
+        assert!(finding.is_settled);
+        finding.winner.is_some()
+    };
+    assert!((0..40).filter(has_winner).count() <= 2);
+}
+
+#[test]
+fn a_candidate_that_hangs_crashes_changes_the_outputs_or_is_refused_never_wins() {
+    let failures =
+        [Failure::TimedOut(Duration::ZERO), Failure::Crashed(String::new()), Failure::WrongOutputs];
+    for failure in failures.map(Some).into_iter().chain([None]) {
+        let (finding, lines) = search(small_model(), 1, AIM, |lab| match &failure {
+            Some(failure) => lab.faults.push((EIGEN, failure.clone())),
+            None => lab.refused = Some(EIGEN),
+        });
+        assert_eq!(finding.failures.is_empty(), failure.is_none());
+        assert_eq!(speed(&small_model(), &lines), 1.5, "{failure:?}: {lines:?}");
+    }
+}
+
+#[test]
+fn a_bound_on_the_slowest_steps_comes_before_speed() {
+    let tail = |lab: &mut MadeUpLab<'_>| lab.long_tail = Some(EIGEN);
+    let found = |p99_ms| search(small_model(), 2, Aim { p99_ms, ..AIM }, tail);
+    assert_eq!(speed(&small_model(), &found(None).1), 3.0);
+    assert_eq!(speed(&small_model(), &found(Some(2.0)).1), 1.5);
+    let (finding, _) = found(Some(0.01));
+    assert!(finding.winner.is_none() && finding.lowest_p99_ms > Some(0.01));
+}
+
+#[test]
+fn an_interrupt_gives_only_what_was_confirmed() {
+    let after = |seconds| {
+        search(small_model(), 3, AIM, |lab| lab.interrupted_after = Duration::from_secs(seconds)).0
+    };
+    let (early, late) = (after(3), after(20));
+    assert!(early.was_interrupted && early.winner.is_none());
+    assert!(late.was_interrupted && late.winner.is_some_and(|winner| winner.speedup.low > 1.0));
+}
+
+#[test]
+fn slow_trials_still_end_in_a_confirmed_result() {
+    for seed in 0..10 {
+        let (finding, lines) =
+            search(small_model(), seed, AIM, |lab| lab.trial_time = Duration::from_secs(3));
+        assert!(finding.is_settled);
+        assert_eq!(speed(&small_model(), &lines), 3.0, "{seed}: {lines:?}");
+    }
+}
