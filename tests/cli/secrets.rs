@@ -75,3 +75,17 @@ fn the_editor_shows_it_nowhere_even_in_a_file_that_does_not_pass_it_on() {
         client.ask("inlayHint", "base.tfsession", base, json!({ "range": range })).to_string();
     assert!(hover.contains("(hidden)") && !(hover + &hints).contains(SECRET), "{hints}");
 }
+
+#[test]
+fn a_computed_name_may_be_that_of_any_variable() {
+    for name in ["vars.n", "'TO' + 'KEN'", "['OTHER', vars.n]"] {
+        let lines = format!("vars.n = 'TOKEN'\nenvironment.A = env({name})\n");
+        let with = |line: &str| with_secret(profile(&(lines.clone() + line)));
+        let printed = with("allow_soft_placement = env(vars.n) != ''").run("explain").one_line();
+        assert!(printed.contains("(hidden)") && !printed.contains(SECRET), "{printed}");
+        let run = with("run.trace_level = env('TOKEN')").run("check");
+        assert!(run.status == 1 && !run.stderr.contains(SECRET), "{}", run.stderr);
+    }
+    let listed = "environment.A = env(['OTHER', 'TOKEN'])\nplacement_period = env('THREADS', 1)";
+    assert!(with_secret(profile(listed)).run("explain").stdout.contains("\"THREADS\") = \"2\""));
+}

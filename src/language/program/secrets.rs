@@ -5,21 +5,21 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Function, Modules, OwnKey, Term, TermKind, Tree};
-use crate::base::Span;
 use crate::language::value::Data;
 
 #[derive(Debug, Default)]
 pub(super) struct Secrets {
-    calls: FxHashSet<Span>,
-    /// The names that those calls spell out, which are then secret wherever they are read.
+    /// The names that such calls spell out, which are then secret wherever they are read.
     names: FxHashSet<Arc<str>>,
+    /// Whether one of them computes its name, which could then be any.
+    has_any_name: bool,
 }
 
 impl Modules {
-    /// Whether what the call of `env` at `call` reads from `name` must not be shown.
-    pub fn is_secret(&self, call: Span, name: &str) -> bool {
+    /// Whether the text of this environment variable must not be shown.
+    pub fn is_secret(&self, name: &str) -> bool {
         let secrets = self.secrets.get_or_init(|| self.find_secrets());
-        secrets.calls.contains(&call) || secrets.names.contains(name)
+        secrets.has_any_name || secrets.names.contains(name)
     }
 
     fn find_secrets(&self) -> Secrets {
@@ -39,10 +39,13 @@ impl Modules {
                 // A condition chooses the text, but is no part of it.
                 TermKind::If(parts) => pending.extend(&parts[1..]),
                 TermKind::Call(Function::Env, arguments) => {
-                    secrets.calls.insert(term.span);
                     for part in arguments[0].walk() {
-                        if let TermKind::Literal(Data::Text(name)) = &part.kind {
-                            secrets.names.insert(name.clone());
+                        match &part.kind {
+                            TermKind::Literal(Data::Text(name)) => {
+                                _ = secrets.names.insert(name.clone())
+                            }
+                            TermKind::List(_) => {}
+                            _ => secrets.has_any_name = true,
                         }
                     }
                     pending.extend(&arguments[1..]);
