@@ -89,3 +89,16 @@ fn a_computed_name_may_be_that_of_any_variable() {
     let listed = "environment.A = env(['OTHER', 'TOKEN'])\nplacement_period = env('THREADS', 1)";
     assert!(with_secret(profile(listed)).run("explain").stdout.contains("\"THREADS\") = \"2\""));
 }
+
+#[test]
+fn an_unrelated_file_changes_no_error_and_no_mode() {
+    let source = "[profile.p]\nenvironment.MODE = if env('TOKEN') == '' then 'a' else 'b'\n\
+        [profile.q]\nrun.trace_level = env('TOKEN')";
+    let case = with_secret(case(source))
+        .file("other.tfsession", "[profile.other]\nenvironment.T = env('TOKEN')");
+    let built = |path: &str, folder: &str| {
+        let run = case.run(&format!("build {path} -o {folder} --format env --message-format json"));
+        (run.stderr, fs::metadata(case.path(folder).join("p.env")).unwrap().mode())
+    };
+    assert_eq!(built(SOURCE, "alone"), built(".", "together"));
+}

@@ -90,7 +90,9 @@ impl Project {
         let unread = roots.iter().filter_map(|root| root.file.clone().err());
         let unread = gathered.add_all(unread);
         let tasks = parallel::map(roots.iter().enumerate(), |(root, found)| {
-            let program = load::link(modules, sources, *found.file.as_ref().ok()?);
+            let mut program = load::link(modules, sources, *found.file.as_ref().ok()?);
+            // An editor shows a file's values, and one that imports it may pass them on.
+            program.hides_others_secrets = request.trace;
             Some(Task { root, program, selected: Vec::new(), overrides: Vec::new(), stopped: None })
         });
         let mut tasks: Vec<_> = tasks.into_iter().flatten().collect();

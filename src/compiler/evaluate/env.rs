@@ -21,7 +21,7 @@ impl<'p> Evaluator<'p> {
                 return Err(operand.refused("`env`", "names").into());
             };
             let text = self.world.env(name).filter(|text| !text.is_empty());
-            let is_secret = text.is_some() && self.layers.program.modules.is_secret(name);
+            let is_secret = text.is_some() && self.layers.program.is_secret(name);
             self.depend(Input::Environment { name: name.clone(), is_secret });
             let Some(text) = text else { continue };
             let kind = arguments.get(1).map_or(Ok(Kind::Text), |default| self.kind_of(default))?;

@@ -11,7 +11,8 @@ use crate::language::value::Name;
 
 pub fn link<'p>(modules: &'p Modules, sources: &Sources, root: FileId) -> Program<'p> {
     let (files, faults) = reach(modules, sources, root);
-    let mut program = Program { files, ..Program::empty(modules) };
+    let mut program = Program::empty(modules);
+    program.files = files;
     program.faults.extend(faults);
     let lost = program.each_module().find_map(|module| module.incomplete.clone());
     program.incomplete = lost.or(program.faults.verdict().err());

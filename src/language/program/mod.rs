@@ -9,6 +9,8 @@ mod profile;
 mod secrets;
 mod term;
 
+use std::sync::OnceLock;
+
 pub use consumer::Consumer;
 use indexmap::IndexMap;
 pub use layer::{Branch, Formula, Layer, Target, Tree};
@@ -16,6 +18,7 @@ pub use module::{Module, Modules, Reads};
 pub use own_key::OwnKey;
 pub use profile::{Inherited, Profile, ProfileId};
 use rustc_hash::FxBuildHasher;
+use secrets::Secrets;
 pub use term::{Function, Selector, Term, TermKind};
 
 use crate::base::{FileId, Report, Reported, Span};
@@ -41,6 +44,9 @@ pub struct Program<'p> {
     pub faults: Report,
     /// The fault that lost a line or a file, where an unknown name may be defined.
     pub incomplete: Option<Reported>,
+    /// Whether a secret of any file in the run counts as one here.
+    pub hides_others_secrets: bool,
+    secrets: OnceLock<Secrets>,
 }
 
 impl<'p> Program<'p> {
@@ -54,6 +60,8 @@ impl<'p> Program<'p> {
             overridden: OrderedMap::default(),
             faults: Report::default(),
             incomplete: None,
+            hides_others_secrets: false,
+            secrets: OnceLock::new(),
         }
     }
 

@@ -1,9 +1,7 @@
 //! Every file of a run, each bound once however many others import it.
 
 use std::ops::{Index, Range};
-use std::sync::OnceLock;
 
-use super::secrets::Secrets;
 use super::{Layer, Profile, ProfileId, Tree};
 use crate::base::{FileId, Report, Reported, Span};
 use crate::language::value::Name;
@@ -14,7 +12,6 @@ pub struct Modules {
     /// By [`FileId::index`].
     pub files: Vec<Module>,
     pub profiles: Vec<Profile>,
-    pub(super) secrets: OnceLock<Secrets>,
 }
 
 #[derive(Debug, Default)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Function, Modules, OwnKey, Term, TermKind, Tree};
+use super::{Function, OwnKey, Program, Term, TermKind, Tree};
 use crate::language::value::Data;
 
 #[derive(Debug, Default)]
@@ -15,7 +15,7 @@ pub(super) struct Secrets {
     has_any_name: bool,
 }
 
-impl Modules {
+impl Program<'_> {
     /// Whether the text of this environment variable must not be shown.
     pub fn is_secret(&self, name: &str) -> bool {
         let secrets = self.secrets.get_or_init(|| self.find_secrets());
@@ -23,11 +23,16 @@ impl Modules {
     }
 
     fn find_secrets(&self) -> Secrets {
+        let files: Vec<_> = match self.hides_others_secrets {
+            true => self.modules.files.iter().collect(),
+            false => self.each_module().collect(),
+        };
         let mut variables = FxHashMap::<&str, Vec<&Term>>::default();
-        for (_, tree) in self.files.iter().flat_map(|module| self.variables_in(module)) {
+        for (_, tree) in files.iter().flat_map(|module| self.modules.variables_in(module)) {
             variables.entry(tree.name()).or_default().extend(tree.formula().map(|it| &it.term));
         }
-        let layers = self.profiles.iter().flat_map(|profile| &profile.layers);
+        let profiles = files.iter().flat_map(|it| &self.modules.profiles[it.profiles.clone()]);
+        let layers = profiles.flat_map(|profile| &profile.layers);
         let values = layers.filter_map(|it| it.own(OwnKey::Environment)).flat_map(Tree::children);
         let mut pending: Vec<_> = values.filter_map(|tree| Some(&tree.formula()?.term)).collect();
         let mut secrets = Secrets::default();
