@@ -36,16 +36,15 @@ impl Build {
     pub fn folder_for(&self, source: &Path) -> PathBuf {
         self.output.clone().unwrap_or_else(|| source.with_extension("out"))
     }
+}
 
-    /// The user chose `-o`, but a checkout chooses what `NAME.out` is.
-    fn trusted_folder(&self, source: &Path) -> Result<PathBuf, Diagnostic> {
-        let folder = self.folder_for(source);
-        if self.output.is_some() || !folder.is_symlink() {
-            return Ok(folder);
-        }
-        let message = format!("the output folder `{}` is a link", folder.display());
-        Err(Code::UnwritableFile.error(message).help("to write through it, name it with `-o`"))
+/// Refuses a folder that is a link. The user chose `-o`, but a checkout chooses what `NAME.out` is.
+pub fn check_folder(folder: &Path, is_chosen: bool) -> Result<(), Diagnostic> {
+    if is_chosen || !folder.is_symlink() {
+        return Ok(());
     }
+    let message = format!("the output folder `{}` is a link", folder.display());
+    Err(Code::UnwritableFile.error(message).help("to write through it, name it with `-o`"))
 }
 
 /// One profile's files for one machine.
@@ -54,6 +53,8 @@ pub struct Outputs {
     /// `serve`, or `serve on laptop`.
     pub title: String,
     pub folder: PathBuf,
+    /// Whether `-o` named the folder.
+    pub folder_is_chosen: bool,
     pub files: Vec<File>,
     /// The config and the run options in binary, whatever the formats.
     pub messages: [Vec<u8>; 2],
@@ -118,8 +119,9 @@ impl Plan {
     /// Gives each result its paths. Where two would clash, neither is written.
     fn place(&mut self, build: &Build, formats: &[Format]) {
         let Finished { project, compilation } = &mut self.run;
-        let folders: Vec<_> =
-            project.roots.iter().map(|root| build.trusted_folder(&root.path)).collect();
+        let is_chosen = build.output.is_some();
+        let folders = project.roots.iter().map(|root| build.folder_for(&root.path));
+        let folders: Vec<_> = folders.map(|it| check_folder(&it, is_chosen).map(|()| it)).collect();
         self.errors.extend(folders.iter().filter_map(|folder| folder.clone().err()));
         let mut placed = Vec::<Option<Outputs>>::with_capacity(compilation.results.len());
         let (mut owners, mut clashes) = (HashMap::new(), Vec::new());
@@ -135,6 +137,7 @@ impl Plan {
                 outputs.title =
                     machine.map_or(profile.to_owned(), |it| format!("{profile} on {it}"));
                 outputs.folder.clone_from(folder);
+                outputs.folder_is_chosen = is_chosen;
                 outputs.files.iter_mut().for_each(|file| file.path = below.join(&file.path));
             }
             // A profile with errors still makes its claims.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::outputs::{Outputs, Plan, access_for};
+use super::outputs::{Outputs, Plan, access_for, check_folder};
 use super::progress::Progress;
 use super::{Console, Outcome};
 use crate::base::{Code, Diagnostic, Sources, parallel, words};
@@ -52,6 +52,7 @@ pub fn write<'a>(
             Err(error) => written.errors.push(error),
         }
     }
+    written.errors.dedup();
     if written.errors.len() > MOST_ERRORS {
         let more = words::count(written.errors.drain(MOST_ERRORS..).count(), "more profile");
         let message = format!("the outputs of {more} could not be written either");
@@ -61,7 +62,10 @@ pub fn write<'a>(
 }
 
 /// Returns the paths that changed. All are staged first, so a full disk leaves the whole set old.
-fn write_one(Outputs { folder, files, .. }: &Outputs) -> Result<Vec<PathBuf>, Diagnostic> {
+fn write_one(outputs: &Outputs) -> Result<Vec<PathBuf>, Diagnostic> {
+    let Outputs { folder, files, .. } = outputs;
+    // `watch` writes long after it planned, and the folder may have become a link since.
+    check_folder(folder, outputs.folder_is_chosen)?;
     let mut staged = Vec::new();
     for file in files {
         let ready =

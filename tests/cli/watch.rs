@@ -28,11 +28,12 @@ struct Watch {
 
 impl Watch {
     fn start(case: Case, arguments: &str) -> Self {
-        let mut child = case
-            .command(&format!("watch -o out {arguments}"))
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+        Self::beside_sources(case, &format!("-o out {arguments}"))
+    }
+
+    fn beside_sources(case: Case, arguments: &str) -> Self {
+        let mut child =
+            case.command(&format!("watch {arguments}")).stderr(Stdio::piped()).spawn().unwrap();
         let stderr = BufReader::new(child.stderr.take().unwrap());
         let (sender, builds) = mpsc::channel();
         thread::spawn(move || {
@@ -60,6 +61,18 @@ impl Watch {
     fn until_threads(&self, count: u8) {
         while !fs::read(self.case.path(OUTPUT)).is_ok_and(|bytes| bytes == [0x10, count]) {
             self.next_build();
+        }
+    }
+
+    /// Deletes an output twice. Once it is back again, a whole round of restoring has passed.
+    fn until_it_restores(&self, name: &str) {
+        for _ in 0..2 {
+            fs::remove_file(self.case.path(name)).unwrap();
+            let start = std::time::Instant::now();
+            while !self.case.path(name).exists() {
+                assert!(start.elapsed() < PATIENCE);
+                thread::sleep(Duration::from_millis(10));
+            }
         }
     }
 
@@ -279,4 +292,21 @@ fn an_output_that_is_deleted_reverted_or_blocked_is_written_again() {
             }
         }
     }
+}
+
+#[test]
+fn nothing_is_restored_through_an_output_folder_that_became_a_link() {
+    let case = case(&threads(1)).file("b.tfsession", threads(2)).file("outside/file", "");
+    let watch = Watch::beside_sources(case, ". --poll");
+    thread::sleep(Duration::from_millis(100));
+    symlink("outside", watch.case.path("link")).unwrap();
+    // `watch` may make the folder again between the two steps.
+    for round in 0.. {
+        fs::rename(watch.case.path("case.out"), watch.case.path(&format!("old{round}"))).unwrap();
+        if fs::rename(watch.case.path("link"), watch.case.path("case.out")).is_ok() {
+            break;
+        }
+    }
+    watch.until_it_restores("b.out/p.config.pb");
+    assert_eq!(fs::read_dir(watch.case.path("outside")).unwrap().count(), 1);
 }
