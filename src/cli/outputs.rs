@@ -52,6 +52,8 @@ pub fn check_folder(folder: &Path, is_chosen: bool) -> Result<(), Diagnostic> {
 pub struct Outputs {
     /// `serve`, or `serve on laptop`.
     pub title: String,
+    /// The file that was asked for, and the profile's name.
+    pub origin: (PathBuf, String),
     pub folder: PathBuf,
     /// Whether `-o` named the folder.
     pub folder_is_chosen: bool,
@@ -136,6 +138,7 @@ impl Plan {
             if let Some(outputs) = &mut outputs {
                 outputs.title =
                     machine.map_or(profile.to_owned(), |it| format!("{profile} on {it}"));
+                outputs.origin = (project.roots[result.root].path.clone(), profile.to_owned());
                 outputs.folder.clone_from(folder);
                 outputs.folder_is_chosen = is_chosen;
                 outputs.files.iter_mut().for_each(|file| file.path = below.join(&file.path));

@@ -1,6 +1,6 @@
 //! `tfsession watch`
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use super::outputs::{Build, Outputs, Plan};
 use super::{Console, Outcome, inputs, writing};
 use crate::base::{Code, Diagnostic, Sources, words};
+use crate::compiler::driver::Project;
 use crate::system::recording::{Reads, Recording};
 use crate::system::watcher::{Ended, Watcher};
 use crate::system::{System, search};
@@ -84,7 +85,10 @@ impl Session<'_> {
                 self.remember(plan);
                 written
             }
-            Err(error) => self.console.report([error], &Sources::default()),
+            Err(error) => {
+                self.last_good.retain(|_, outputs| outputs.origin.0.exists());
+                self.console.report([error], &Sources::default())
+            }
         };
         let verdict = if outcome.is_ok() {
             "built"
@@ -109,8 +113,14 @@ impl Session<'_> {
             }
             self.last_good.insert(key, outputs);
         }
-        // A profile that gave nothing is gone only if nothing failed.
+        // A profile that failed keeps its last outputs, but one that is gone does not.
         if plan.run.compilation.verdict.is_err() {
+            let sources = profiles_by_source(&plan.run.project);
+            before.retain(|_, Outputs { origin: (source, profile), .. }| {
+                sources
+                    .get(source)
+                    .is_some_and(|names| names.as_ref().is_none_or(|it| it.contains(&**profile)))
+            });
             self.last_good.extend(before);
         }
         lines.iter().take(MOST_LINES).for_each(|line| self.console.note(line));
@@ -157,6 +167,16 @@ impl Session<'_> {
             }
         }
     }
+}
+
+/// The profiles that each source can build, or `None` where a fault may hide some.
+fn profiles_by_source(project: &Project) -> HashMap<&PathBuf, Option<HashSet<&str>>> {
+    let names = |file| {
+        let program = project.program(file);
+        let buildable = program.profiles().filter(|(_, profile)| !profile.is_abstract);
+        (!program.is_faulty()).then(|| buildable.map(|(_, it)| &*it.name.text).collect())
+    };
+    project.roots.iter().map(|root| (&root.path, root.file.clone().ok().and_then(names))).collect()
 }
 
 fn changed_fields(old: &Outputs, new: &Outputs) -> Vec<String> {

@@ -310,3 +310,17 @@ fn nothing_is_restored_through_an_output_folder_that_became_a_link() {
     watch.until_it_restores("b.out/p.config.pb");
     assert_eq!(fs::read_dir(watch.case.path("outside")).unwrap().count(), 1);
 }
+
+#[test]
+fn what_is_gone_is_not_restored_while_something_else_has_an_error() {
+    let case = case(&(threads(1) + "[profile.q]")).file("b.tfsession", threads(2));
+    let watch = Watch::beside_sources(case, ".");
+    watch.save_by_rename(SOURCE, "[profile.p]\nnope = 1");
+    watch.until_it_says("unknown-key");
+    fs::remove_file(watch.case.path("b.tfsession")).unwrap();
+    watch.until_it_says("watching 1 file");
+    let gone = ["b.out/p.config.pb", "case.out/q.config.pb"].map(|name| watch.case.path(name));
+    gone.iter().for_each(|path| fs::remove_file(path).unwrap());
+    watch.until_it_restores("case.out/p.config.pb");
+    assert!(!gone.iter().any(|path| path.exists()));
+}
