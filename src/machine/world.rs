@@ -37,10 +37,16 @@ pub fn is_foreign(bytes: &[u8], ours: &[&str]) -> bool {
     let is_space = |c: char| matches!(c, ' ' | '\t' | '\r' | '\u{feff}' | '"' | '\'' | '\0');
     let mut lines = text
         .lines()
-        .map(|line| line.replace(is_space, "").to_lowercase())
+        .map(|line| line.replace(is_space, ""))
+        // `[CPU]` is a slip in one of our files, but `CPU=4` is an environment variable.
+        .map(|line| if line.starts_with('[') { line.to_lowercase() } else { line })
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
         .peekable();
-    lines.peek().is_some() && !lines.any(|line| ours.iter().any(|start| line.starts_with(start)))
+    // `tensorflow==2.15` is a line of a list of Python packages.
+    let is_ours = |line: String| {
+        ours.iter().filter_map(|start| line.strip_prefix(start)).any(|rest| !rest.starts_with('='))
+    };
+    lines.peek().is_some() && !lines.any(is_ours)
 }
 
 /// Points a file's error at the place that names it, unless the error has a place of its own.

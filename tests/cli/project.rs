@@ -175,6 +175,25 @@ fn control_characters_are_escaped_in_every_result() {
     }
 }
 
+#[test]
+fn a_file_of_passwords_is_not_quoted_for_one_line_that_resembles_ours() {
+    for line in [
+        "PROFILE=prod",
+        "profile=prod",
+        "vars=a",
+        "IMPORT='a'",
+        "CPU=4",
+        "cpu=4",
+        "tensorflow==2.15",
+    ] {
+        let case = case("import = '.env'").file(".env", format!("{line}\nPASSWORD=hunter2!x\n"));
+        for arguments in ["check", "devices --machine .env"] {
+            let printed = case.run(arguments).stderr;
+            assert!(printed.contains("` is not a ") && !printed.contains("hunter2"), "{printed}");
+        }
+    }
+}
+
 #[cfg(unix)]
 mod links_and_pipes {
     use super::*;

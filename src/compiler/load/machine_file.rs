@@ -51,7 +51,7 @@ pub fn load(
     let bytes = world.read(path);
     if bytes
         .as_ref()
-        .is_ok_and(|it| world::is_foreign(it, &["[cpu", "cpu.", "cpu=", "[[gpu", "[gpu"]))
+        .is_ok_and(|it| world::is_foreign(it, &["[cpu", "cpu.", "cpu={", "[[gpu", "[gpu"]))
     {
         let message = format!("`{}` is not a machine file: it has no `[cpu]`", path.display());
         return Err(vec![Code::InvalidMachine.error(message).help(HOW_TO_WRITE)]);

@@ -138,10 +138,10 @@ pub fn add_source(
     identity: &Path,
 ) -> Result<FileId, Diagnostic> {
     const OURS: [&str; 10] = [
-        "profile=",
+        "profile={",
         "[profile]",
         "[[profile.",
-        "vars=",
+        "vars={",
         "[profile.",
         "[vars]",
         "profile.",
