@@ -155,6 +155,34 @@ fn the_size_of_a_section() {
 }
 
 #[test]
+fn a_comment_never_counts_towards_the_size_of_a_section() {
+    let lists = lines(3, |n| format!("vars.v{n} = [{}]", "-1,".repeat(55_000)));
+    let comment = "it's, ".repeat(200_000);
+    let case = profile(&format!("allow = 'unused-variable' # {comment}\n{lists}"));
+    assert_eq!(case.problems(), [""; 0]);
+}
+
+#[test]
+fn each_section_has_its_own_limit_however_its_header_is_written() {
+    for header in ["  [profile.pN]", "[ profile . pN ]\r", "['profile'.pN]"] {
+        let section = |n: usize| header.replace('N', &n.to_string()) + &"\n".repeat(310_000);
+        assert_eq!(profile(&lines(2, section)).problems(), [""; 0], "{header}");
+    }
+}
+
+#[test]
+fn a_string_hides_nothing_from_the_limit_on_a_section() {
+    let items = "1,".repeat(200_000);
+    for value in [
+        format!("[{}]", format!("{items}'''\n[profile.''',").repeat(2)),
+        format!("[1+'#',{items}{items}]"),
+        format!("\"{}\"", r"\q".repeat(400_000)),
+    ] {
+        assert_eq!(profile(&format!("vars.a = {value}")).problems(), ["1:limit-exceeded"]);
+    }
+}
+
+#[test]
 fn errors() {
     for line in [|n| format!("x{n} = ="), |n| format!("x{n} = 1"), |_| "x = 1".to_owned()] {
         let found = profile(&lines(3_000, line)).problems();

@@ -45,19 +45,17 @@ pub struct Reader<'a> {
     mistakes: usize,
     /// The line of the last mistake that was reported.
     faulty_line: Range<usize>,
+    /// The error of a section past the limit on size, which ends the reading.
+    refusal: Option<Diagnostic>,
     pub errors: Vec<Diagnostic>,
 }
 
 impl<'a> Reader<'a> {
-    /// A text with a section past the limit gets that error, and has no sections.
     pub fn new(text: &'a str, file: FileId) -> Self {
-        match size::check(text, file) {
-            Ok(()) => Self::within(text, 0..text.len(), file),
-            Err(error) => Self { errors: vec![error], ..Self::within(text, 0..0, file) },
-        }
+        Self::within(text, 0..text.len(), file)
     }
 
-    /// Reads the sections that start in a range, of a text whose size has been checked.
+    /// Reads the sections that start in a range.
     pub fn within(text: &'a str, range: Range<usize>, file: FileId) -> Self {
         Self {
             text,
@@ -67,12 +65,18 @@ impl<'a> Reader<'a> {
             operators: 0,
             mistakes: 0,
             faulty_line: 0..0,
+            refusal: None,
             errors: Vec::new(),
         }
     }
 
-    fn parse(&self, rule: Rule) -> Pairs<'a> {
-        Grammar::parse(rule, &self.text[self.offset..]).expect("the grammar matches any text")
+    fn parse(&self, rule: Rule, length: usize) -> Pairs<'a> {
+        Grammar::parse(rule, &self.text[self.offset..][..length])
+            .expect("the grammar matches any text")
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.refusal.is_some() || self.errors.len() > limits::ERRORS as usize
     }
 
     fn span(&self, pair: &Pair<'_>) -> Span {
@@ -85,10 +89,16 @@ impl<'a> Iterator for Reader<'a> {
     type Item = Section<'a>;
 
     fn next(&mut self) -> Option<Section<'a>> {
-        if self.offset >= self.until || self.errors.len() > limits::ERRORS as usize {
+        if self.offset >= self.until || self.has_given_up() {
             return None;
         }
-        let pair = self.parse(Rule::section).next().expect("a section is one pair");
+        let pair = match self.parse_section() {
+            Ok(pair) => pair,
+            Err(error) => {
+                self.errors.push(self.refusal.insert(error).clone());
+                return None;
+            }
+        };
         let (bytes, known_errors) = (self.span(&pair).range(), self.errors.len());
         let section = self.section(pair);
         self.offset = bytes.end;
@@ -99,11 +109,11 @@ impl<'a> Iterator for Reader<'a> {
 /// Reads a text that is one expression and nothing else.
 pub fn expression(text: &str, file: FileId) -> Result<Expr<'_>, Vec<Diagnostic>> {
     let mut reader = Reader::new(text, file);
-    if !reader.errors.is_empty() {
-        return Err(reader.errors);
+    if size::past_the_limit(text).is_some() {
+        return Err(vec![reader.too_large()]);
     }
     let mut parts: Vec<_> =
-        reader.parse(Rule::lone_expression).map(|part| reader.term(part)).collect();
+        reader.parse(Rule::lone_expression, text.len()).map(|part| reader.term(part)).collect();
     if reader.errors.is_empty() { Ok(parts.swap_remove(0)) } else { Err(reader.errors) }
 }
 

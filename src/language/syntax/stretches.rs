@@ -4,6 +4,8 @@
 //! ahead from likely headers, and their work is used only where the reading so far ends exactly
 //! at its start.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::Reader;
 use crate::base::{Diagnostic, FileId, limits, parallel};
 
@@ -13,12 +15,13 @@ const LEAST_BYTES: usize = 32 << 10;
 const MOST_STRETCHES: usize = 32;
 
 /// What `digest` makes of each stretch of sections, in order, and the syntax errors.
+/// A text with a section past the limit on size has only that error, and no sections.
 pub fn read_in_stretches<'a, T: Send>(
     text: &'a str,
     file: FileId,
     digest: impl Fn(&mut Reader<'a>) -> Vec<T> + Sync,
 ) -> (Vec<T>, Vec<Diagnostic>) {
-    let Reader { mut offset, until, mut errors, .. } = Reader::new(text, file);
+    let (mut offset, mut errors) = (0, Vec::new());
     let read = |start: usize, until: usize| {
         let mut reader = Reader::within(text, start..until, file);
         (digest(&mut reader), reader)
@@ -27,15 +30,24 @@ pub fn read_in_stretches<'a, T: Send>(
     let guess = |&last: &usize| {
         let from = text.ceil_char_boundary(last + step);
         let next = text[from..].find("\n[profile.").map_or(text.len(), |at| from + at + 1);
-        (last < until).then_some(next)
+        (last < text.len()).then_some(next)
     };
     let starts: Vec<_> = std::iter::successors(Some(offset), guess).collect();
-    let ahead = parallel::map_in_batches(starts.windows(2), 1, |it| read(it[0], it[1]));
-    let mut digests = Vec::with_capacity(ahead.iter().map(|(digests, _)| digests.len()).sum());
+    // Once one stretch is past a limit, reading the others ahead would most likely be wasted.
+    let is_junk = AtomicBool::new(false);
+    let ahead = parallel::map_in_batches(starts.windows(2), 1, |it| {
+        let ahead = (!is_junk.load(Ordering::Relaxed)).then(|| read(it[0], it[1]))?;
+        is_junk.fetch_or(ahead.1.has_given_up(), Ordering::Relaxed);
+        Some(ahead)
+    });
+    let mut digests = Vec::with_capacity(ahead.iter().flatten().map(|(it, _)| it.len()).sum());
     for (bounds, ahead) in starts.windows(2).zip(ahead) {
         if errors.len() <= limits::ERRORS as usize {
             let (digested, reader) =
-                if bounds[0] == offset { ahead } else { read(offset, bounds[1]) };
+                ahead.filter(|_| bounds[0] == offset).unwrap_or_else(|| read(offset, bounds[1]));
+            if let Some(refusal) = reader.refusal {
+                return (Vec::new(), vec![refusal]);
+            }
             digests.extend(digested);
             errors.extend(reader.errors);
             offset = reader.offset;
