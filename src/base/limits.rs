@@ -6,6 +6,8 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 
 pub const FILE_BYTES: u64 = 32 << 20;
+/// TOML's reader holds about 80 bytes for each.
+pub const MACHINE_FILE_BYTES: usize = 1 << 20;
 pub const FILES: usize = 1_000;
 /// The grammar's `too_deep` rule holds the same number.
 pub const NESTING: usize = 64;

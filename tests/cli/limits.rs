@@ -145,6 +145,13 @@ fn the_size_of_a_file() {
 }
 
 #[test]
+fn the_size_of_a_machine_file() {
+    let start = "cpu.count = 1 #";
+    let padded = |bytes: usize| start.to_owned() + &"x".repeat(bytes - start.len());
+    holds(|bytes| profile("").file("big.toml", padded(bytes)).on("big"), 1 << 20, 8 << 20, "1 MiB");
+}
+
+#[test]
 fn the_size_of_a_section() {
     for junk in ["x\n", "a = 1\n", "1+", "1,", "a."] {
         let case = profile(&format!("a = [{}", junk.repeat((8 << 20) / junk.len())));

@@ -8,7 +8,9 @@ use serde::de::IntoDeserializer;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::base::{Bytes, Code, Diagnostic, Dimension, FileId, Sources, Span, suggest, words};
+use crate::base::{
+    Bytes, Code, Diagnostic, Dimension, FileId, Sources, Span, limits, suggest, words,
+};
 use crate::language::syntax;
 use crate::language::value::Data;
 use crate::machine::world::World;
@@ -49,6 +51,11 @@ pub fn load(
     path: &Path,
 ) -> Result<DescribedMachine, Vec<Diagnostic>> {
     let bytes = world.read(path);
+    if bytes.as_ref().is_ok_and(|it| it.len() > limits::MACHINE_FILE_BYTES) {
+        let message =
+            format!("`{}` is larger than the limit of 1 MiB on a machine file", path.display());
+        return Err(vec![Code::LimitExceeded.error(message)]);
+    }
     if bytes
         .as_ref()
         .is_ok_and(|it| world::is_foreign(it, &["[cpu", "cpu.", "cpu={", "[[gpu", "[gpu"]))
