@@ -108,7 +108,7 @@ fn is_output(path: &Path, format: Format) -> Option<bool> {
     let bytes = atomic::read_output(path.parent()?, name.as_ref()).ok()?;
     format
         .has_our_marks(&String::from_utf8_lossy(&bytes))
-        .or_else(|| Some(decoded(path, &bytes, message).is_some()))
+        .or_else(|| Some(format.would_write(&decoded(path, &bytes, message)?, &bytes)))
 }
 
 /// Each `NAME.out` with no source beside it, in the folders that were searched for sources.

@@ -167,6 +167,19 @@ fn check_leaves_the_users_own_files_alone() {
 }
 
 #[test]
+fn check_takes_a_message_for_an_output_only_in_the_bytes_that_build_writes() {
+    let case = profile("gpu_options.per_process_gpu_memory_fraction = 0.1\nrun.timeout_in_ms = 1s")
+        .file("case.out/mine.config.pbtxt", "# Mine\nallow_soft_placement: true\n")
+        .file("case.out/app.config.json", "{\"allowSoftPlacement\": true}");
+    let formats = ["binary", "text", "json", "hex", "base64", "ints"];
+    let build = format!("build --format {}", formats.join(" --format "));
+    case.run(&build);
+    assert_eq!(problems(&case, &format!("{build} --check")), [""; 0]);
+    case.write(SOURCE, "");
+    assert_eq!(problems(&case, &format!("{build} --check")).len(), 2 * formats.len());
+}
+
+#[test]
 fn control_characters_are_escaped_in_every_result() {
     let case = profile("experimental.session_metadata.name = \"a\\u009b2J\"\n[profile.q]");
     case.run("show -p p --format binary -o p.pb");

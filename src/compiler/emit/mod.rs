@@ -13,7 +13,7 @@ pub use source::package;
 use crate::base::spelling::{is_bare_key, without_controls};
 use crate::base::{Code, Diagnostic, Report, Reported};
 use crate::compiler::check::{Delivery, Output};
-use crate::tensorflow::message::{Message, binary, json, text};
+use crate::tensorflow::message::{Message, Node, binary, json, text};
 use crate::tensorflow::serving::is_flag;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -153,6 +153,25 @@ impl Format {
         Delivery { as_variables: has(Self::Env), as_text_alone: has(Self::Text) && !has_flags }
     }
 
+    /// Whether `bytes`, which decode as `node`, are just what this format makes of it.
+    pub fn would_write(self, node: &Node, bytes: &[u8]) -> bool {
+        self.encode(node).is_some_and(|ours| ours == bytes)
+    }
+
+    /// `None` for a format that holds more than a bare message.
+    fn encode(self, node: &Node) -> Option<Vec<u8>> {
+        let text = match self {
+            Self::Binary => return Some(binary::encode(node)),
+            Self::Text => text::encode(node),
+            Self::Json => without_controls(format!("{:#}\n", json::encode(node))),
+            Self::Hex => format!("{}\n", hex::encode(binary::encode(node))),
+            Self::Base64 => format!("{}\n", BASE64_STANDARD.encode(binary::encode(node))),
+            Self::Ints => format!("{:?}\n", binary::encode(node)),
+            _ => return None,
+        };
+        Some(text.into_bytes())
+    }
+
     /// Fails where this format cannot hold the profile.
     pub fn render(
         self,
@@ -167,12 +186,9 @@ impl Format {
         let node = output.checked.message(message);
         let source = |language: Language| language.render(output, package);
         let rendered = match self {
-            Self::Binary => return Ok(done(binary::encode(node))),
-            Self::Text => Ok(text::encode(node)),
-            Self::Json => Ok(without_controls(format!("{:#}\n", json::encode(node)))),
-            Self::Hex => Ok(format!("{}\n", hex::encode(binary::encode(node)))),
-            Self::Base64 => Ok(format!("{}\n", BASE64_STANDARD.encode(binary::encode(node)))),
-            Self::Ints => Ok(format!("{:?}\n", binary::encode(node))),
+            Self::Binary | Self::Text | Self::Json | Self::Hex | Self::Base64 | Self::Ints => {
+                return Ok(done(self.encode(node).expect("these hold a bare message")));
+            }
             Self::C => source(Language::C),
             Self::Rust => source(Language::Rust),
             Self::Go => source(Language::Go),
