@@ -132,5 +132,6 @@ fn written(result: io::Result<()>) -> Outcome {
 
 /// Ends the process with status 2, for arguments that clap alone cannot tell are wrong.
 pub fn wrong_usage(message: &str) -> ! {
+    let message = words::printable(message);
     clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }

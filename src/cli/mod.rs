@@ -33,6 +33,7 @@ use clap::{Parser, Subcommand};
 pub use console::{Console, Failure, Outcome};
 
 use crate::base::render::MessageFormat;
+use crate::base::words;
 
 /// Compiles readable profiles into validated TensorFlow ConfigProto and RunOptions
 #[derive(Parser)]
@@ -101,8 +102,14 @@ enum Command {
     Completions(completions::Arguments),
 }
 
+/// clap quotes arguments as they are, so it is asked again with their control characters escaped.
+fn printable(error: clap::Error) -> clap::Error {
+    let escaped = std::env::args_os().map(|it| words::printable(&it.to_string_lossy()));
+    Cli::try_parse_from(escaped).err().unwrap_or(error)
+}
+
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| printable(error).exit());
     let console = &Console::new(cli.message_format, cli.deny_warnings);
     let outcome: Outcome = match cli.command {
         Command::Build(arguments) => build::run(arguments, console),

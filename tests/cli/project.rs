@@ -189,6 +189,16 @@ fn control_characters_are_escaped_in_every_result() {
 }
 
 #[test]
+fn control_characters_are_escaped_in_a_refused_argument() {
+    let case = profile("").env("CLICOLOR_FORCE", "1");
+    for arguments in ["show a b\x1b[2J", "show --format b\x1b[2J", "b\x1b[2J"] {
+        let run = case.run(arguments);
+        assert!(run.status == 2 && run.stderr.contains(r"b\u{1b}[2J"), "{}", run.stderr);
+        assert!(!run.stderr.contains("\x1b[2J"));
+    }
+}
+
+#[test]
 fn a_file_of_passwords_is_not_quoted_for_one_line_that_resembles_ours() {
     for line in [
         "PROFILE=prod",
