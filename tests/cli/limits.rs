@@ -129,6 +129,19 @@ fn files() {
 }
 
 #[test]
+fn a_long_chain_of_files_that_each_override_the_last_is_checked_promptly() {
+    let case = Case::empty().file("0.tfsession", "vars.v0 = 1");
+    for n in 1..600 {
+        let text = format!("import = '{0}.tfsession'\nvars.v{0} = 2\nvars.v{n} = 1", n - 1);
+        case.write(&format!("{n}.tfsession"), text);
+    }
+    let start = std::time::Instant::now();
+    assert_eq!(case.run("check . --message-format short").status, 0);
+    // Following each file's imports again for each of its importers takes minutes.
+    assert!(start.elapsed().as_secs() < 45);
+}
+
+#[test]
 fn the_size_of_a_file() {
     let case = profile("");
     std::fs::File::options()

@@ -28,12 +28,10 @@ pub fn link<'p>(modules: &'p Modules, sources: &Sources, root: FileId) -> Progra
     }
 
     // The last file to set something must import every other that does.
-    let mut reached = FxHashMap::default();
     let mut clash = |name: &str, winner: Span, mut others: Vec<Span>| {
         if winner.file != root {
-            let seen = reached
-                .entry(winner.file)
-                .or_insert_with(|| reach(modules, sources, winner.file).0);
+            let find = || reach(modules, sources, winner.file).0.into_iter().collect();
+            let seen = modules[winner.file].reached.get_or_init(find);
             others.retain(|other| !seen.contains(&other.file));
             program.faults.extend(others.first().map(|&rival| conflict(name, winner, rival)));
         }

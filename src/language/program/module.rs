@@ -1,6 +1,9 @@
 //! Every file of a run, each bound once however many others import it.
 
 use std::ops::{Index, Range};
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
 
 use super::{Layer, Profile, ProfileId, Tree};
 use crate::base::{FileId, Report, Reported, Span};
@@ -18,6 +21,8 @@ pub struct Modules {
 pub struct Module {
     /// Each path as written, and the file that it names once that has been read.
     pub imports: Vec<(Name, Option<FileId>)>,
+    /// The file and all that it imports, directly or not. Found once, when linking first asks.
+    pub reached: OnceLock<FxHashSet<FileId>>,
     pub release: Option<(Release, Span)>,
     /// Those of `[vars]`.
     pub variables: Vec<Tree>,
