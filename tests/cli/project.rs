@@ -48,6 +48,17 @@ fn a_fault_in_another_profile_hides_no_error() {
 }
 
 #[test]
+fn a_fault_in_an_imported_profile_counts_only_where_that_profile_is_used() {
+    let case = case("import = 'lib.tfsession'\n[profile.p]")
+        .file("lib.tfsession", "[profile.broken]\nabstract = true\nnope = 1")
+        .file("heir.tfsession", "import = 'lib.tfsession'\n[profile.q]\nextends = 'broken'");
+    assert_eq!(problems(&case, "build case.tfsession"), [""; 0]);
+    for path in ["lib.tfsession", "heir.tfsession", "."] {
+        assert_eq!(problems(&case, &format!("build {path}")), ["3:unknown-key"]);
+    }
+}
+
+#[test]
 fn a_long_comment_changes_nothing() {
     for length in [0, 100_000] {
         let comment = "x".repeat(length);

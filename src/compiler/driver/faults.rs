@@ -69,11 +69,15 @@ pub(super) fn gather(
     stopped
 }
 
-/// For each profile, whether its faults count: all do, unless some were chosen, with their
-/// ancestors.
+/// For each profile, whether its faults count: those that were chosen do, or else all in the files
+/// that were asked for, and so do their ancestors.
 fn concerned(request: &Request, modules: &Modules, tasks: &[Task<'_>]) -> Vec<bool> {
-    let mut concerned = vec![matches!(request.profiles, Profiles::All); modules.profiles.len()];
+    let mut concerned = vec![false; modules.profiles.len()];
     let mut pending: Vec<_> = tasks.iter().flat_map(|task| &task.selected).copied().collect();
+    if matches!(request.profiles, Profiles::All) {
+        let roots = tasks.iter().filter_map(|task| task.program.files.last());
+        pending.extend(roots.flat_map(|&root| modules[root].profiles.clone()));
+    }
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut concerned[id], true) {
             pending.extend(modules.profiles[id].extends.iter().filter_map(|(_, parent)| *parent));
