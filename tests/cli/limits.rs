@@ -129,6 +129,19 @@ fn files() {
 }
 
 #[test]
+fn a_long_chain_of_files_that_each_override_the_last_is_checked_promptly() {
+    let case = Case::empty().file("0.tfsession", "vars.v0 = 1");
+    for n in 1..600 {
+        let text = format!("import = '{0}.tfsession'\nvars.v{0} = 2\nvars.v{n} = 1", n - 1);
+        case.write(&format!("{n}.tfsession"), text);
+    }
+    let start = std::time::Instant::now();
+    assert_eq!(case.run("check . --message-format short").status, 0);
+    // Following each file's imports again for each of its importers takes minutes.
+    assert!(start.elapsed().as_secs() < 45);
+}
+
+#[test]
 fn the_size_of_a_file() {
     let case = profile("");
     std::fs::File::options()
@@ -145,6 +158,13 @@ fn the_size_of_a_file() {
 }
 
 #[test]
+fn the_size_of_a_machine_file() {
+    let start = "cpu.count = 1 #";
+    let padded = |bytes: usize| start.to_owned() + &"x".repeat(bytes - start.len());
+    holds(|bytes| profile("").file("big.toml", padded(bytes)).on("big"), 1 << 20, 8 << 20, "1 MiB");
+}
+
+#[test]
 fn the_size_of_a_section() {
     for junk in ["x\n", "a = 1\n", "1+", "1,", "a."] {
         let case = profile(&format!("a = [{}", junk.repeat((8 << 20) / junk.len())));
@@ -152,6 +172,34 @@ fn the_size_of_a_section() {
     }
     let commented = format!("{}allow_soft_placement = true", "# - - -\n".repeat(400_000));
     assert_eq!(profile(&commented).config(), "allow_soft_placement: true");
+}
+
+#[test]
+fn a_comment_never_counts_towards_the_size_of_a_section() {
+    let lists = lines(3, |n| format!("vars.v{n} = [{}]", "-1,".repeat(55_000)));
+    let comment = "it's, ".repeat(200_000);
+    let case = profile(&format!("allow = 'unused-variable' # {comment}\n{lists}"));
+    assert_eq!(case.problems(), [""; 0]);
+}
+
+#[test]
+fn each_section_has_its_own_limit_however_its_header_is_written() {
+    for header in ["  [profile.pN]", "[ profile . pN ]\r", "['profile'.pN]"] {
+        let section = |n: usize| header.replace('N', &n.to_string()) + &"\n".repeat(310_000);
+        assert_eq!(profile(&lines(2, section)).problems(), [""; 0], "{header}");
+    }
+}
+
+#[test]
+fn a_string_hides_nothing_from_the_limit_on_a_section() {
+    let items = "1,".repeat(200_000);
+    for value in [
+        format!("[{}]", format!("{items}'''\n[profile.''',").repeat(2)),
+        format!("[1+'#',{items}{items}]"),
+        format!("\"{}\"", r"\q".repeat(400_000)),
+    ] {
+        assert_eq!(profile(&format!("vars.a = {value}")).problems(), ["1:limit-exceeded"]);
+    }
 }
 
 #[test]

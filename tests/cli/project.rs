@@ -48,6 +48,17 @@ fn a_fault_in_another_profile_hides_no_error() {
 }
 
 #[test]
+fn a_fault_in_an_imported_profile_counts_only_where_that_profile_is_used() {
+    let case = case("import = 'lib.tfsession'\n[profile.p]")
+        .file("lib.tfsession", "[profile.broken]\nabstract = true\nnope = 1")
+        .file("heir.tfsession", "import = 'lib.tfsession'\n[profile.q]\nextends = 'broken'");
+    assert_eq!(problems(&case, "build case.tfsession"), [""; 0]);
+    for path in ["lib.tfsession", "heir.tfsession", "."] {
+        assert_eq!(problems(&case, &format!("build {path}")), ["3:unknown-key"]);
+    }
+}
+
+#[test]
 fn a_long_comment_changes_nothing() {
     for length in [0, 100_000] {
         let comment = "x".repeat(length);
@@ -167,11 +178,53 @@ fn check_leaves_the_users_own_files_alone() {
 }
 
 #[test]
+fn check_takes_a_message_for_an_output_only_in_the_bytes_that_build_writes() {
+    let case = profile("gpu_options.per_process_gpu_memory_fraction = 0.1\nrun.timeout_in_ms = 1s")
+        .file("case.out/mine.config.pbtxt", "# Mine\nallow_soft_placement: true\n")
+        .file("case.out/app.config.json", "{\"allowSoftPlacement\": true}");
+    let formats = ["binary", "text", "json", "hex", "base64", "ints"];
+    let build = format!("build --format {}", formats.join(" --format "));
+    case.run(&build);
+    assert_eq!(problems(&case, &format!("{build} --check")), [""; 0]);
+    case.write(SOURCE, "");
+    assert_eq!(problems(&case, &format!("{build} --check")).len(), 2 * formats.len());
+}
+
+#[test]
 fn control_characters_are_escaped_in_every_result() {
     let case = profile("experimental.session_metadata.name = \"a\\u009b2J\"\n[profile.q]");
     case.run("show -p p --format binary -o p.pb");
     for arguments in ["show -p p --format json", "explain -p p", "diff -p p -p q", "import p.pb"] {
         assert!(case.run(arguments).one_line().contains("a\\u009b2J"), "{arguments}");
+    }
+}
+
+#[test]
+fn control_characters_are_escaped_in_a_refused_argument() {
+    let case = profile("").env("CLICOLOR_FORCE", "1");
+    for arguments in ["show a b\x1b[2J", "show --format b\x1b[2J", "b\x1b[2J"] {
+        let run = case.run(arguments);
+        assert!(run.status == 2 && run.stderr.contains(r"b\u{1b}[2J"), "{}", run.stderr);
+        assert!(!run.stderr.contains("\x1b[2J"));
+    }
+}
+
+#[test]
+fn a_file_of_passwords_is_not_quoted_for_one_line_that_resembles_ours() {
+    for line in [
+        "PROFILE=prod",
+        "profile=prod",
+        "vars=a",
+        "IMPORT='a'",
+        "CPU=4",
+        "cpu=4",
+        "tensorflow==2.15",
+    ] {
+        let case = case("import = '.env'").file(".env", format!("{line}\nPASSWORD=hunter2!x\n"));
+        for arguments in ["check", "devices --machine .env"] {
+            let printed = case.run(arguments).stderr;
+            assert!(printed.contains("` is not a ") && !printed.contains("hunter2"), "{printed}");
+        }
     }
 }
 

@@ -3,7 +3,8 @@
 use std::ops::{Index, Range};
 use std::sync::OnceLock;
 
-use super::secrets::Secrets;
+use rustc_hash::FxHashSet;
+
 use super::{Layer, Profile, ProfileId, Tree};
 use crate::base::{FileId, Report, Reported, Span};
 use crate::language::value::Name;
@@ -14,13 +15,14 @@ pub struct Modules {
     /// By [`FileId::index`].
     pub files: Vec<Module>,
     pub profiles: Vec<Profile>,
-    pub(super) secrets: OnceLock<Secrets>,
 }
 
 #[derive(Debug, Default)]
 pub struct Module {
     /// Each path as written, and the file that it names once that has been read.
     pub imports: Vec<(Name, Option<FileId>)>,
+    /// The file and all that it imports, directly or not. Found once, when linking first asks.
+    pub reached: OnceLock<FxHashSet<FileId>>,
     pub release: Option<(Release, Span)>,
     /// Those of `[vars]`.
     pub variables: Vec<Tree>,
