@@ -52,7 +52,7 @@ fn an_input_that_cannot_be_made_is_named_with_the_next_step() {
     let errors = cases.map(|(dtype, shape, options)| {
         format!("{shape:?} {options}\n  {}", refusal(&taking(tensor("x:0", dtype, shape)), options))
     });
-    insta::assert_snapshot!(errors.join("\n"));
+    snapshot!(errors.join("\n"));
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn results_from_several_machines_stand_together_and_each_replaces_only_its_own()
     let both = put(&first, "p", 64, 16).unwrap();
     let again = put(&both, "p", 4, 1).unwrap();
     assert_eq!(again, both.replace("= 3", "= 1").replace("With 3", "With 1"));
-    insta::assert_snapshot!(again);
+    snapshot!(again);
 
     let case = case(&again);
     assert_eq!(case.run("fmt --check").status, 0);
