@@ -28,7 +28,10 @@ fn message_type(message: &MessageDescriptor) -> String {
     let (name, item) = (short_name(message.full_name()), static_name(message.full_name()));
     let fields: String = message.fields().map(|each| field(&each)).collect();
     let count = message.fields().len();
-    let removed = removed(&message.options(), "removed_field");
+    let removed = entries(&message.options(), "removed_field").into_iter().map(|entry| {
+        format!("Removed {{ name: {:?}, ended: {} }},", part(&entry, "name"), ending(&entry))
+    });
+    let removed: String = removed.collect();
     format!(
         "pub static {item}: MessageType = \
          MessageType {{ name: {name:?}, fields: &{item}_FIELDS, removed: &[{removed}] }};\n\
@@ -72,9 +75,18 @@ fn field(field: &FieldDescriptor) -> String {
     let since = release(&since);
     let description = description(&field.parent_file(), field.path(), field.full_name());
     let default = text(&options, "omitted").unwrap_or_else(|| plain_default(field).into());
+    let ended = ended(&options, "ended");
+    let earlier = entries(&options, "earlier").into_iter().map(|entry| {
+        let (last, text) = (release(&part(&entry, "last")), part(&entry, "text"));
+        format!(
+            "Earlier {{ releases: Releases {{ first: {since}, last: {last} }}, text: {text:?} }},"
+        )
+    });
+    let earlier: String = earlier.collect();
     format!(
         "    Field {{ name: {name:?}, number: {number}, ty: Type::{ty}, shape: Shape::{shape}, \
-         unit: {unit}, since: {since}, description: {description:?}, default: {default:?} }},\n"
+         unit: {unit}, since: {since}, ended: {ended}, description: {description:?}, \
+         default: {default:?}, earlier: &[{earlier}] }},\n"
     )
 }
 
@@ -102,11 +114,7 @@ fn enum_type(ty: &EnumDescriptor) -> String {
     let mut values: Vec<_> = ty.values().collect();
     values.sort_by(|a, b| a.path().cmp(b.path()));
     let values: String = values.iter().map(enum_value).collect();
-    let removed = removed(&ty.options(), "removed_value");
-    format!(
-        "pub static {item}: EnumType = \
-         EnumType {{ name: {name:?}, removed: &[{removed}], values: &[\n{values}] }};\n"
-    )
+    format!("pub static {item}: EnumType = EnumType {{ name: {name:?}, values: &[\n{values}] }};\n")
 }
 
 fn enum_value(value: &EnumValueDescriptor) -> String {
@@ -116,26 +124,34 @@ fn enum_value(value: &EnumValueDescriptor) -> String {
         .unwrap_or_else(|| panic!("{} needs the option `value_since`", value.full_name()));
     let since = release(&since);
     let description = description(&value.parent_file(), value.path(), value.full_name());
+    let ended = ended(&value.options(), "value_ended");
     format!(
-        "    EnumValue {{ name: {name:?}, number: {number}, since: {since}, \
+        "    EnumValue {{ name: {name:?}, number: {number}, since: {since}, ended: {ended}, \
          description: {description:?} }},\n"
     )
 }
 
-fn removed(options: &DynamicMessage, name: &str) -> String {
-    let Some(Value::List(entries)) = option(options, name) else { return String::new() };
-    let row = |entry: &DynamicMessage| {
-        let get = |name| entry.get_field_by_name(name);
-        Some(format!(
-            "Removed {{ name: {:?}, number: {}, last: {}, advice: {:?} }},",
-            get("name")?.as_str()?,
-            get("number")?.as_i32()?,
-            release(get("last")?.as_str()?),
-            get("advice")?.as_str()?,
-        ))
-    };
-    let rows = entries.iter().map(|entry| entry.as_message().and_then(row));
-    rows.collect::<Option<_>>().expect("options.proto declares these fields of `Removed`")
+/// The messages in an option, whether it is repeated or not.
+fn entries(options: &DynamicMessage, name: &str) -> Vec<DynamicMessage> {
+    match option(options, name) {
+        Some(Value::List(items)) => items.iter().filter_map(Value::as_message).cloned().collect(),
+        Some(Value::Message(only)) => vec![only],
+        _ => Vec::new(),
+    }
+}
+
+fn part(entry: &DynamicMessage, name: &str) -> String {
+    let text = entry.get_field_by_name(name).and_then(|text| Some(text.as_str()?.to_owned()));
+    text.unwrap_or_else(|| panic!("options.proto should declare the string `{name}`"))
+}
+
+fn ended(options: &DynamicMessage, name: &str) -> String {
+    entries(options, name).first().map_or("None".into(), |it| format!("Some(&{})", ending(it)))
+}
+
+fn ending(entry: &DynamicMessage) -> String {
+    let (last, advice) = (release(&part(entry, "last")), part(entry, "advice"));
+    format!("Ended {{ last: {last}, advice: {advice:?} }}")
 }
 
 fn description(file: &FileDescriptor, path: &[i32], name: &str) -> String {

@@ -8,6 +8,7 @@ use anstream::{AutoStream, ColorChoice};
 use crate::base::render::MessageFormat;
 use crate::base::{Code, Diagnostic, Report, Reported, Sources, parallel, render, spelling, words};
 use crate::machine::world;
+use crate::tensorflow::schema::Release;
 
 /// Why a command ends with status 1.
 #[derive(Debug)]
@@ -36,11 +37,13 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 pub struct Console {
     format: MessageFormat,
     pub deny_warnings: bool,
+    /// What `--tensorflow` gives.
+    pub release: Option<Release>,
 }
 
 impl Console {
-    pub fn new(format: MessageFormat, deny_warnings: bool) -> Self {
-        Self { format, deny_warnings }
+    pub fn new(format: MessageFormat, deny_warnings: bool, release: Option<Release>) -> Self {
+        Self { format, deny_warnings, release }
     }
 
     pub fn show(&self, diagnostics: &[Diagnostic], sources: &Sources) {

@@ -10,15 +10,10 @@ use super::{Console, Failure, Outcome};
 use crate::base::{Code, words};
 use crate::system::doctor;
 use crate::system::doctor::{Examination, Finding, Python, Status};
-use crate::tensorflow::schema::Release;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfsession doctor --tensorflow 2.15")]
 pub struct Arguments {
-    /// The release to check for [default: the one that Python has, or else the newest]
-    #[arg(long, value_name = "RELEASE", value_parser = release)]
-    tensorflow: Option<Release>,
-
     /// The interpreter whose packages to look in [default: python3, if there is one]
     #[arg(long, value_name = "PROGRAM")]
     python: Option<OsString>,
@@ -28,11 +23,6 @@ pub struct Arguments {
     format: Listing,
 }
 
-fn release(text: &str) -> Result<Release, String> {
-    let release = Release::parse(text).filter(|release| *release >= Release::OLDEST);
-    release.ok_or_else(|| format!("write a release from {}, such as 2.15", Release::OLDEST))
-}
-
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let python = match &arguments.python {
         None => Python::in_use(),
@@ -40,7 +30,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
             Code::CannotRun.error(format!("cannot run `{}`: {cause}", program.display()))
         })?,
     };
-    let examination = doctor::examine(arguments.tensorflow, &python);
+    let examination = doctor::examine(console.release, &python);
     match arguments.format {
         Listing::Human => console.print(&report(&examination))?,
         Listing::Json => console.print_json(&json!({

@@ -55,7 +55,11 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let found = import::read(&input, arguments.from, message, &mut sources);
     let found = console.accept(found, &sources)?;
     let read_cleanly = console.report(found.warnings.clone(), &sources);
-    let request = Request { machines: vec![arguments.machine.machine], ..Request::default() };
+    let request = Request {
+        machines: vec![arguments.machine.machine],
+        release: console.release,
+        ..Request::default()
+    };
     let profile = found.into_profile(&arguments.name, &request, &world)?;
     let obeys_rules = console.report(profile.findings, &profile.sources);
     console.write(profile.text.as_bytes())?;

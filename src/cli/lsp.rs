@@ -1,6 +1,6 @@
 //! `tfsession lsp`
 
-use super::{Failure, Outcome};
+use super::{Console, Failure, Outcome};
 
 #[derive(clap::Args)]
 #[command(
@@ -12,6 +12,6 @@ pub struct Arguments {
     stdio: bool,
 }
 
-pub fn run(_: Arguments) -> Outcome {
-    if crate::lsp::serve() { Ok(()) } else { Err(Failure::Shown) }
+pub fn run(_: Arguments, console: &Console) -> Outcome {
+    if crate::lsp::serve(console.release) { Ok(()) } else { Err(Failure::Shown) }
 }

@@ -33,6 +33,7 @@ use clap::{Parser, Subcommand};
 pub use console::{Console, Failure, Outcome};
 
 use crate::base::render::MessageFormat;
+use crate::tensorflow::schema::Release;
 
 /// Compiles readable profiles into validated TensorFlow ConfigProto and RunOptions
 #[derive(Parser)]
@@ -58,6 +59,16 @@ struct Cli {
     /// Count warnings as errors
     #[arg(long, global = true, display_order = 100)]
     deny_warnings: bool,
+
+    /// The TensorFlow release at hand, in place of the one that a file names
+    #[arg(
+        long,
+        global = true,
+        value_name = "RELEASE",
+        value_parser = options::release,
+        display_order = 100
+    )]
+    tensorflow: Option<Release>,
 }
 
 // Only the one that is used gets built. A doc comment on a struct of arguments would replace its
@@ -103,7 +114,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let console = &Console::new(cli.message_format, cli.deny_warnings);
+    let console = &Console::new(cli.message_format, cli.deny_warnings, cli.tensorflow);
     let outcome: Outcome = match cli.command {
         Command::Build(arguments) => build::run(arguments, console),
         Command::Show(arguments) => show::run(arguments, console),
@@ -120,7 +131,7 @@ pub fn main() -> ExitCode {
         Command::Model(arguments) => model::run(arguments, console),
         Command::Fmt(arguments) => fmt::run(arguments, console),
         Command::Init(arguments) => init::run(arguments, console),
-        Command::Lsp(arguments) => lsp::run(arguments),
+        Command::Lsp(arguments) => lsp::run(arguments, console),
         Command::Completions(arguments) => completions::run(arguments, console),
     };
     console.conclude(outcome)

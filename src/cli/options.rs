@@ -7,6 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::{Console, Outcome, inputs};
 use crate::compiler::driver::{MachineChoice, Profiles, Request};
 use crate::compiler::emit;
+use crate::tensorflow::schema::Release;
 
 // For a command that compiles one profile.
 #[derive(clap::Args)]
@@ -95,6 +96,7 @@ impl Variables {
             machines,
             overrides: self.set.clone(),
             deny_warnings: console.deny_warnings,
+            release: console.release,
             ..Request::default()
         }
     }
@@ -110,6 +112,12 @@ pub enum Listing {
 
 pub fn machine(text: &str) -> Result<MachineChoice, std::convert::Infallible> {
     Ok(if text == "live" { MachineChoice::Live } else { MachineChoice::File(text.into()) })
+}
+
+pub fn release(text: &str) -> Result<Release, String> {
+    let release =
+        Release::of_build(text).filter(|it| *it >= Release::OLDEST && !it.skips_numbering());
+    release.ok_or_else(|| format!("write a release from {}, such as 2.15", Release::OLDEST))
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

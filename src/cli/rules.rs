@@ -8,6 +8,7 @@ use super::{Console, Outcome};
 use crate::base::{Code, Diagnostic, suggest, words};
 use crate::compiler::check::rules::Topic;
 use crate::compiler::check::{Rule, rules};
+use crate::tensorflow::schema::{Release, Releases};
 
 pub const BOLD: Style = Style::new().bold();
 
@@ -26,9 +27,12 @@ pub fn run(Arguments { name, format }: Arguments, console: &Console) -> Outcome 
     let mut all =
         rules::topics().flat_map(|topic| topic.rules.iter().map(move |rule| (topic, rule)));
     let Some(name) = name else {
+        let release = console.release.map(|release| release.min(Release::NEWEST));
+        let holds = |rule: &Rule| release.is_none_or(|it| rule.releases().contains(it));
+        let listed = all.filter(|(_, rule)| holds(rule));
         return match format {
-            Listing::Human => console.print(&list()),
-            Listing::Json => console.print_json(&all.map(to_json).collect::<Vec<_>>()),
+            Listing::Human => console.print(&list(holds)),
+            Listing::Json => console.print_json(&listed.map(to_json).collect::<Vec<_>>()),
         };
     };
     let (topic, rule) = all.find(|(_, rule)| rule.name == name).ok_or_else(|| unknown(&name))?;
@@ -58,13 +62,16 @@ fn to_json((topic, rule): (&Topic, &Rule)) -> Value {
         "topic": topic.title,
         "severity": rule.severity.name(),
         "summary": rule.summary,
+        "since": rule.releases().first.to_string(),
+        "until": rule.releases().last.to_string(),
+        "releases": rule.releases().to_string(),
         "why": rule.why,
         "bad": rule.bad,
         "good": rule.good,
     })
 }
 
-fn list() -> String {
+fn list(holds: impl Fn(&Rule) -> bool) -> String {
     let width = rules::all().map(|rule| rule.name.len()).max().unwrap_or(0);
     let row = |rule: &Rule| {
         format!("  {:width$}  {:7}  {}\n", rule.name, rule.severity.name(), rule.summary)
@@ -73,7 +80,7 @@ fn list() -> String {
         format!(
             "{BOLD}{}{BOLD:#}\n{}\n",
             topic.title,
-            topic.rules.iter().map(row).collect::<String>()
+            topic.rules.iter().filter(|rule| holds(rule)).map(row).collect::<String>()
         )
     };
     let sections: String = rules::topics().map(section).collect();
@@ -88,8 +95,12 @@ fn explain(rule: &Rule) -> String {
         format!("{BOLD}{title}{BOLD:#}\n{lines}")
     };
     let Rule { name, summary, .. } = rule;
+    let releases = match rule.releases() {
+        Releases::ALL => String::new(),
+        some => format!(", for TensorFlow {some}"),
+    };
     format!(
-        "{BOLD}{name}{BOLD:#} ({}): {summary}\n\n{}\n{}\n{}\nTo silence it in a profile: `allow = [\"{name}\"]`\n",
+        "{BOLD}{name}{BOLD:#} ({}{releases}): {summary}\n\n{}\n{}\n{}\nTo silence it in a profile: `allow = [\"{name}\"]`\n",
         rule.severity.name(),
         paragraph("", rule.why),
         example("Flagged", rule.bad),

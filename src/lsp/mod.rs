@@ -20,6 +20,8 @@ use serde_json::{Value, json};
 use transport::{Incoming, Transport};
 use workspace::Workspace;
 
+use crate::tensorflow::schema::Release;
+
 /// How often files on disk are compared with what was read, since some clients watch nothing.
 const DISK_CHECK: Duration = Duration::from_millis(400);
 
@@ -29,9 +31,9 @@ struct Refusal(ErrorCode, String);
 type Reply<T> = Result<T, Refusal>;
 
 /// Serves one client on standard input and output. Returns whether it ended as the protocol asks.
-pub fn serve() -> bool {
+pub fn serve(release: Option<Release>) -> bool {
     let transport = Transport::stdio();
-    let mut server = Server { workspace: None, shut_down: false };
+    let mut server = Server { workspace: None, release, shut_down: false };
     let mut next_check = Instant::now() + DISK_CHECK;
     loop {
         // A burst of keystrokes is compiled once, when no more are waiting.
@@ -76,6 +78,8 @@ pub fn serve() -> bool {
 struct Server {
     /// `None` until the client has initialized it.
     workspace: Option<Workspace>,
+    /// The one at hand, as in [`crate::compiler::driver::Request`].
+    release: Option<Release>,
     shut_down: bool,
 }
 
@@ -83,7 +87,7 @@ impl Server {
     fn request(&mut self, method: &str, params: Value) -> Reply<Value> {
         let workspace = match (&mut self.workspace, method) {
             (None, "initialize") => {
-                self.workspace = Some(Workspace::new(&params));
+                self.workspace = Some(Workspace::new(&params, self.release));
                 return Ok(capabilities());
             }
             (None, _) => {

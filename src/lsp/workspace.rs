@@ -12,6 +12,7 @@ use crate::base::{Diagnostic, FileId, Source};
 use crate::compiler::driver::{Project, Request};
 use crate::system::recording::{Reads, Recording};
 use crate::system::{System, search};
+use crate::tensorflow::schema::Release;
 
 pub struct Workspace {
     pub buffers: Buffers,
@@ -19,6 +20,7 @@ pub struct Workspace {
     /// The identity of each file that is compiled.
     roots: BTreeSet<PathBuf>,
     pub project: Project,
+    request: Request,
     pub diagnostics: Vec<Diagnostic>,
     /// What the last compile read or looked for, and whether any of that has changed.
     reads: Reads,
@@ -38,7 +40,7 @@ pub struct Document<'a> {
 }
 
 impl Workspace {
-    pub fn new(initialize: &serde_json::Value) -> Self {
+    pub fn new(initialize: &serde_json::Value, release: Option<Release>) -> Self {
         let listed = initialize["workspaceFolders"]
             .as_array()
             .into_iter()
@@ -52,6 +54,7 @@ impl Workspace {
             folders: folders.into_iter().collect(),
             roots: BTreeSet::new(),
             project: Project::default(),
+            request: Request { release, ..Request::default() },
             diagnostics: Vec::new(),
             reads: Reads::default(),
             is_outdated: false,
@@ -120,7 +123,7 @@ impl Workspace {
             let recording = Recording::new(&self.buffers);
             self.project = Project::load(&recording, &self.spellings(&self.roots));
             self.diagnostics =
-                self.project.compile(&recording, &Request::default(), |_, _| Ok(())).diagnostics;
+                self.project.compile(&recording, &self.request, |_, _| Ok(())).diagnostics;
             (self.reads, self.has_news) = (recording.finish(), true);
         }
     }

@@ -1,5 +1,6 @@
 //! What TensorFlow is, whatever language configures it: its schema, messages, names and models.
 
+pub mod changes;
 pub mod device_name;
 pub mod message;
 pub mod saved_model;

@@ -13,7 +13,7 @@ const INTRODUCTION: &str = "\
 <!-- Generated from proto/. To update it: INSTA_UPDATE=always cargo test --test cli defaults:: -->
 
 Every field that a profile can set: those of `ConfigProto`, and under `run` those of `RunOptions`. \"Since\" is the first
-TensorFlow release that has the field, and \"Default\" is what leaving it out does.
+TensorFlow release that has the field, with the last if it was removed, and \"Default\" is what leaving it out does.
 
 `tfsession defaults` prints the same table as a tree, and adds what a default comes to where the machine or an environment
 variable decides it. With `--machine FILE` it answers for that machine, and the shell's variables do not count.
@@ -24,13 +24,21 @@ $ tfsession defaults timeout
 $ tfsession defaults threads --machine examples/machines/pod.toml --format json
 ```
 
-The argument is a field's path, or else a word to look for in names, choices and descriptions. One that matches nothing is
-the error `unknown-key`, or `removed` for a field that TensorFlow once had. In JSON each field has `path`, `type`, `since`,
-`description`, `default`, `enum`, `choices` and `here`, which is null where the default is the same everywhere.
+The argument is a field's path, one of the language's keys, an [environment variable](environment.md), or else a word to
+look for in all their names, choices and descriptions. One that matches nothing is the error `unknown-key`. With no
+argument, a dozen common settings come first, and `--tensorflow RELEASE` keeps the tree to that release's fields.
+
+In JSON each entry has `path`, `type`, `since`, `until`, `description`, `default`, `earlier` (how older releases differ),
+`enum`, `choices` and `here`, which is null where the default is the same everywhere.
 ";
 
 fn text<'a>(field: &'a Value, key: &str) -> &'a str {
     field[key].as_str().unwrap()
+}
+
+fn lifetime(entry: &Value) -> String {
+    let until = entry["until"].as_str().map(|last| format!(", until {last}"));
+    text(entry, "since").to_owned() + &until.unwrap_or_default()
 }
 
 fn paths(arguments: &str) -> Vec<String> {
@@ -58,8 +66,12 @@ fn the_page_is_current() {
         )
         .unwrap();
         for field in table {
-            let [path, kind, since, description, default] =
-                ["path", "type", "since", "description", "default"].map(|key| text(field, key));
+            let [path, kind, description, default] =
+                ["path", "type", "description", "default"].map(|key| text(field, key));
+            let earlier = field["earlier"].as_array().unwrap().iter();
+            let default =
+                earlier.fold(default.to_owned(), |text, note| text + " " + note.as_str().unwrap());
+            let since = lifetime(field);
             let mut kind = kind.to_owned();
             if let Some(name) = field["enum"].as_str() {
                 kind = kind.replace(
@@ -78,8 +90,8 @@ fn the_page_is_current() {
     for (name, choices) in enums {
         write!(page, "\n### {name}\n\n| Value | Since | Meaning |\n|---|---|---|\n").unwrap();
         for choice in choices.as_array().unwrap() {
-            let [name, since, description] =
-                ["name", "since", "description"].map(|key| text(choice, key));
+            let [name, description] = ["name", "description"].map(|key| text(choice, key));
+            let since = lifetime(choice);
             writeln!(page, "| `{name}` | {since} | {description} |").unwrap();
         }
     }
@@ -124,6 +136,28 @@ fn a_word_is_sought_in_names_first() {
     assert_eq!(paths("FULL_TRACE"), ["run.trace_level"]);
     assert_eq!(paths("rewrite_options.remapping"), ["graph_options.rewrite_options.remapping"]);
     assert!(paths("gzip").contains(&"rpc_options.compression_algorithm".to_owned()));
+}
+
+#[test]
+fn the_language_s_keys_and_the_variables_are_found_too() {
+    assert_eq!(paths("gpu_memory"), ["gpu_memory"]);
+    assert_eq!(paths("tensorflow"), ["tensorflow"]);
+    assert_eq!(paths("tf_gpu_allocator"), ["environment.TF_GPU_ALLOCATOR"]);
+    assert!(paths("determinism").contains(&"environment.TF_DETERMINISTIC_OPS".to_owned()));
+    snapshot!(Case::empty().transcript("defaults TF_ENABLE_ONEDNN_OPTS"));
+}
+
+#[test]
+fn the_settings_that_come_first_compile_together() {
+    let listing = Case::empty().run("defaults --machine laptop.toml").stdout;
+    let lines: Vec<_> = listing.lines().skip(1).take_while(|line| !line.is_empty()).collect();
+    assert_eq!(lines.len(), 12);
+    let compiled = crate::support::profile(&lines.join("\n")).on("workstation").show("");
+    assert!(
+        !compiled.stdout.is_empty() && !compiled.stderr.contains("error["),
+        "{}",
+        compiled.stderr
+    );
 }
 
 #[test]

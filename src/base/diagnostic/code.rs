@@ -44,7 +44,7 @@ codes! {
         MisplacedUnset "misplaced-unset" "`unset` is not the whole value of a key."
         UnknownKey "unknown-key" "There is no such field or key."
         UnknownEnumValue "unknown-enum-value" "The field has no such value."
-        Removed "removed" "TensorFlow had that field or value once."
+        Removed "removed" "TensorFlow had that field or value once. For one that a release from 1.7 on has, this is a rule."
         UnknownName "unknown-name" "There is no such function, fact, selector, attribute or consumer."
         UnknownVariable "unknown-variable" "Nothing defines the variable."
         UnknownProfile "unknown-profile" "Nothing defines the profile."
@@ -137,6 +137,7 @@ codes! {
         LibrariesUnchecked "libraries-unchecked" "Windows' DLLs are not looked for."
         CpuOnlyWheel "cpu-only-wheel" "The installed wheel lacks CUDA."
         NoCudaBuild "no-cuda-build" "Every build for this operating system lacks CUDA."
+        FatalVariable "fatal-variable" "TensorFlow fails on the value of an environment variable."
         GpusDisabled "gpus-disabled" "`TF_ENABLED_DEVICE_TYPES` leaves out `GPU`."
         Override "override" "An environment variable changes what a config does."
     }

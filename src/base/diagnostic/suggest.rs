@@ -12,12 +12,21 @@ pub const MOST_CANDIDATES: usize = 500;
 ///
 /// Letter case and separators count for nothing, so `allowGrowth` finds `allow_growth`.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let length = folded(typed).take(LONGEST_NAME).map(char::len_utf8).sum::<usize>();
+    nearest_within(typed, candidates, (length / 3).clamp(usize::from(length > 1), 4))
+}
+
+/// As [`nearest`], with at most `tolerance` letters wrong.
+pub fn nearest_within<'a>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    tolerance: usize,
+) -> Option<&'a str> {
     if typed.len() > LONGEST_NAME {
         return None;
     }
     let typed: String = folded(typed).collect();
     let mut name = String::new();
-    let tolerance = (typed.len() / 3).clamp(usize::from(typed.len() > 1), 4);
     candidates
         .into_iter()
         .take(MOST_CANDIDATES)

@@ -193,8 +193,7 @@ impl<'s> Binder<'s> {
             return None;
         }
         let Name { text, span } = self.string("tensorflow", item).ok()?;
-        let Some(release) =
-            Release::parse(&text).filter(|release| release.major != 1 || release.minor <= 15)
+        let Some(release) = Release::parse(&text).filter(|release| !release.skips_numbering())
         else {
             let error = invalid(
                 &format!("\"{}\" is not a TensorFlow release", words::clipped(&text)),

@@ -8,6 +8,7 @@ mod literals;
 mod names;
 mod profile;
 mod unknown;
+mod wishes;
 
 pub use file::TOP_LEVEL_KEYS;
 pub use groups::module;

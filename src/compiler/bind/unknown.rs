@@ -1,5 +1,6 @@
 //! What to tell people about a key or a name that means nothing where it stands.
 
+use super::wishes;
 use crate::base::{Code, Diagnostic, Span, suggest, words};
 use crate::language::program::{Function, OwnKey, Selector};
 use crate::language::syntax::ast::Key;
@@ -15,7 +16,7 @@ pub(super) fn key(parent: Place, prefix: &str, name: &str, span: Span) -> Unknow
     let belongs = match name {
         "tensorflow" | "import" => "at the top of the file, above every header",
         _ if OwnKey::named(name).is_some() => "directly below a `[profile.NAME]` header",
-        _ => return unknown,
+        _ => return wishes::redirect(&unknown.error, parent, name, span).unwrap_or(unknown),
     };
     unknown.error.fix = None;
     UnknownKey { error: unknown.error.help(format!("`{name}` belongs {belongs}")), meant: None }

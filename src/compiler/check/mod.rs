@@ -25,7 +25,7 @@ use crate::language::program::{Consumer, ProfileId, Program};
 use crate::machine::Machine;
 use crate::tensorflow::message::{Message, Node};
 use crate::tensorflow::saved_model::SavedModel;
-use crate::tensorflow::schema::Release;
+use crate::tensorflow::schema::{Release, Releases};
 
 /// A named check, which `allow` can silence. Its text is its reference page, and its examples are
 /// tests.
@@ -48,6 +48,8 @@ pub struct Rule {
 /// What a rule looks at.
 pub enum Run {
     Profile(fn(&Subject<'_>, &mut Findings)),
+    /// A profile, for a mistake that only these releases punish.
+    In(Releases, fn(&Subject<'_>, &mut Findings)),
     /// Every program of the run at once.
     Project(fn(&[&Program<'_>]) -> Vec<ProjectFinding>),
 }
@@ -68,6 +70,10 @@ impl Rule {
     pub fn code(&self) -> Code {
         Code::Rule { name: self.name, summary: self.summary }
     }
+
+    pub fn releases(&self) -> Releases {
+        if let Run::In(releases, _) = self.run { releases } else { Releases::ALL }
+    }
 }
 
 /// What the messages are held against.
@@ -76,8 +82,8 @@ pub struct Context<'a> {
     /// The profile's name in its header, for a finding that has no line of its own.
     pub profile: Span,
     pub consumer: Consumer,
-    /// The file's `tensorflow` key, if it has one.
-    pub release: Option<(Release, Span)>,
+    /// The release at hand, or else the one in the file's `tensorflow` key, with that key's place.
+    pub release: Option<(Release, Option<Span>)>,
     /// Asking it for its GPUs loads their driver, so ask only about a config that mentions them.
     pub machine: &'a dyn Machine,
     pub layers: &'a Layers<'a>,
@@ -137,8 +143,12 @@ pub fn check(
             return;
         }
         for rule in topic.rules.iter().filter(|rule| !allowed.contains(&rule.name)) {
-            let Run::Profile(run) = rule.run else { continue };
-            let mut findings = Findings::new(rule);
+            let run = match rule.run {
+                Run::Profile(run) => run,
+                Run::In(releases, run) if subject.may_be_in(releases) => run,
+                _ => continue,
+            };
+            let mut findings = Findings::new(rule, context.release.map(|(release, _)| release));
             run(subject, &mut findings);
             // A verdict that rests on a failed value would be a follow-on error.
             if !saw_failure.take() {

@@ -3,11 +3,12 @@
 use std::cell::Cell;
 
 use super::{Context, View};
-use crate::compiler::evaluate::Evaluated;
+use crate::base::Diagnostic;
+use crate::compiler::evaluate::{EnvironmentVariable, Evaluated};
 use crate::language::program::Consumer;
 use crate::tensorflow::message::Place;
-use crate::tensorflow::schema::Field;
 use crate::tensorflow::schema::field::{config_proto, graph_options, run_options};
+use crate::tensorflow::schema::{Field, Release, Releases};
 
 /// The fields that lead to a setting. One in `RunOptions` starts with [`RUN`].
 pub type Path = &'static [&'static Field];
@@ -54,6 +55,33 @@ impl<'a> Subject<'a> {
         paths.iter().any(|path| self.at(path).is_on())
     }
 
+    /// The release that decides the errors: the named one, or else the newest.
+    pub fn release(&self) -> Release {
+        self.context.release.map_or(Release::NEWEST, |(release, _)| release)
+    }
+
+    pub fn is_in(&self, releases: Releases) -> bool {
+        releases.contains(self.release())
+    }
+
+    /// Whether the reader could be one of these. With no release named, it could be any.
+    pub fn may_be_in(&self, releases: Releases) -> bool {
+        self.context.release.is_none() || self.is_in(releases)
+    }
+
+    /// Labels the `tensorflow` key, if that is where the release comes from.
+    pub fn with_release(&self, finding: Diagnostic) -> Diagnostic {
+        match self.context.release {
+            Some((_, Some(span))) => finding.at(span, "the release that will read this"),
+            _ => finding,
+        }
+    }
+
+    /// Whether `devices` reaches the program as a mask, under which its GPUs count from 0.
+    pub fn is_under_own_mask(&self) -> bool {
+        self.evaluated.devices.is_some() && self.context.delivery.as_variables
+    }
+
     /// Whether the consumer makes a session in its own process.
     pub fn is_local(&self) -> bool {
         matches!(self.context.consumer, Consumer::Session | Consumer::Serving)
@@ -85,8 +113,12 @@ impl<'a> Subject<'a> {
     }
 
     /// A variable of the profile's own `environment`.
+    pub fn variable(&self, name: &str) -> Option<&'a EnvironmentVariable> {
+        self.evaluated.environment.iter().find(|it| &*it.name == name)
+    }
+
+    /// The text of such a variable, which may be a secret.
     pub fn environment(&self, name: &str) -> Option<&'a str> {
-        let mut variables = self.evaluated.environment.iter();
-        variables.find(|it| &*it.name == name).map(|it| &*it.text)
+        self.variable(name).map(|it| &*it.text)
     }
 }

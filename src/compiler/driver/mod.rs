@@ -26,6 +26,7 @@ use crate::language::program::layers::Layers;
 use crate::language::program::{ProfileId, Program};
 use crate::machine::Machine;
 use crate::machine::world::World;
+use crate::tensorflow::schema::Release;
 
 /// What a compile came to. There is one even for input with errors.
 pub struct Compilation<T> {
@@ -165,10 +166,11 @@ fn run<T>(
         let mut evaluated = evaluate::evaluate(layers, machine, world, &mut record, &mut report)?;
         lower::lower(&mut evaluated, &mut report);
         let consumer = modules.consumer(job.profile);
+        let at_hand = request.release.map(|release| (release.min(Release::NEWEST), None));
         let context = Context {
             profile: profile.name.span,
             consumer,
-            release: program.release,
+            release: at_hand.or(program.release.map(|(release, span)| (release, Some(span)))),
             machine,
             layers,
             delivery: request.delivery,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::compiler::check::Delivery;
 use crate::language::program::ProfileId;
 use crate::tensorflow::saved_model::SavedModel;
+use crate::tensorflow::schema::Release;
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -21,6 +22,8 @@ pub struct Request {
     pub trace: bool,
     /// A model to hold the profiles against.
     pub model: Option<Arc<SavedModel>>,
+    /// The release that is really at hand. It comes before any that a file names.
+    pub release: Option<Release>,
 }
 
 #[derive(Clone, Debug, Default)]

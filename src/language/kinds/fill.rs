@@ -165,16 +165,9 @@ fn enum_value(
     span: Span,
 ) -> Result<&'static EnumValue, Diagnostic> {
     ty.value(name).ok_or_else(|| {
-        if let Some(removed) =
-            ty.removed.iter().find(|removed| removed.name.eq_ignore_ascii_case(name))
-        {
-            let message =
-                format!("TensorFlow removed `{}` after release {}", removed.name, removed.last);
-            return Code::Removed.error(message).at(span, "no longer exists").help(removed.advice);
-        }
         let error = Code::UnknownEnumValue
             .error(format!("`{}` is not a value of this field", words::clipped(name)));
-        let names = || ty.values.iter().map(|value| value.name);
+        let names = || ty.current_names();
         let error = error.at(span, "unknown value");
         match suggest::abbreviated(name, names()).or_else(|| suggest::nearest(name, names())) {
             Some(meant) => {
@@ -186,5 +179,5 @@ fn enum_value(
 }
 
 pub(super) fn choices(ty: &EnumType) -> String {
-    format!("choices are {}", words::names(ty.values.iter().map(|value| value.name), "and"))
+    format!("choices are {}", words::names(ty.current_names(), "and"))
 }

@@ -77,7 +77,7 @@ pub fn examine(asked: Option<Release>, python: &Python) -> Examination {
         software = software.into_iter().map(Finding::softened).collect();
     }
     findings.extend(software);
-    findings.extend(overrides::examine(variable));
+    findings.extend(overrides::examine(release, variable));
     Examination { release, findings }
 }
 

@@ -54,14 +54,21 @@ pub fn all_fields() -> &'static [Located] {
 pub fn elsewhere(name: &str, prefix: &str) -> Option<&'static Located> {
     // Tensors and shapes have fields with everyday names, which nobody means here.
     static CANDIDATES: LazyLock<Vec<&Located>> = LazyLock::new(|| {
-        all_fields().iter().filter(|found| !found.path.contains("parameter_map.")).collect()
+        let current = all_fields().iter().filter(|found| found.field.ended.is_none());
+        current.filter(|found| !found.path.contains("parameter_map.")).collect()
     });
     let candidates = || CANDIDATES.iter().copied();
     let names = || candidates().map(|found| found.field.name);
-    let meant = suggest::nearest(name, names()).or_else(|| suggest::abbreviated(name, names()))?;
+    let meant = suggest::nearest(name, names()).or_else(|| shortened(name, names()))?;
     candidates()
         .filter(|found| found.field.name == meant)
         .min_by_key(|found| !found.path.starts_with(prefix))
+}
+
+/// The name that `typed` is short for. One word of a long name is more likely another feature's.
+fn shortened<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let is_one_word = !typed.contains(['_', '-']);
+    suggest::abbreviated(typed, names).filter(|name| !is_one_word || name.split('_').count() <= 3)
 }
 
 pub struct UnknownKey<'a> {
@@ -92,12 +99,8 @@ pub fn unknown_key<'a>(
         );
     };
     if let Some(removed) = message.removed.iter().find(|removed| removed.name == name) {
-        return plain(
-            Code::Removed
-                .error(format!("TensorFlow removed `{name}` after release {}", removed.last))
-                .at(span, "no longer exists")
-                .help(removed.advice),
-        );
+        let error = Code::Removed.error(removed.ended.describe(name));
+        return plain(error.at(span, "no longer exists").help(removed.ended.advice));
     }
     let owner = if place == Place::CONFIG {
         "a profile".to_owned()
@@ -106,11 +109,10 @@ pub fn unknown_key<'a>(
     };
     let error =
         Code::UnknownKey.error(format!("{owner} has no key `{shown}`")).at(span, "unknown key");
-    let siblings =
-        || other_keys.iter().copied().chain(message.fields.iter().map(|field| field.name));
+    let current = message.fields.iter().filter(|field| field.ended.is_none());
+    let siblings = || other_keys.iter().copied().chain(current.clone().map(|field| field.name));
     let moved = elsewhere(name, prefix.unwrap_or_default());
-    let nearby =
-        suggest::nearest(name, siblings()).or_else(|| suggest::abbreviated(name, siblings()));
+    let nearby = suggest::nearest(name, siblings()).or_else(|| shortened(name, siblings()));
     match (moved, nearby) {
         (Some(moved), _) if moved.field.name == name || nearby.is_none() => {
             belongs_at(error, moved, prefix, span)

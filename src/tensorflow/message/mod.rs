@@ -7,6 +7,7 @@ pub mod binary;
 pub mod decode;
 pub mod difference;
 pub mod json;
+pub mod lacking;
 pub mod locate;
 mod place;
 pub mod text;

@@ -33,8 +33,10 @@ const fn root(
         shape: Shape::Single,
         unit: None,
         since,
+        ended: None,
         description,
         default: "Empty.",
+        earlier: &[],
     }
 }
 

@@ -1,7 +1,10 @@
 //! TensorFlow's messages as static tables, which the build script makes from `proto/`.
 
+mod release;
 #[cfg(test)]
 mod tests;
+
+pub use release::{Release, Releases};
 
 use crate::base::Unit;
 
@@ -11,34 +14,6 @@ include!(concat!(env!("OUT_DIR"), "/schema.rs"));
 /// The same types as an encoded `FileDescriptorSet`. Decoding it takes longer than a whole build,
 /// so it is only for what needs reflection.
 pub static DESCRIPTOR_SET: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/schema.pb"));
-
-/// A TensorFlow release, without its patch number: the schema never changes in a patch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Release {
-    pub major: u32,
-    pub minor: u32,
-}
-
-impl Release {
-    /// The oldest that a file may name: before it, field numbers had other meanings.
-    pub const OLDEST: Self = Self { major: 1, minor: 7 };
-    pub const NEWEST: Self = Self { major: 2, minor: 22 };
-
-    /// Reads `2.15` or `2.15.1`.
-    pub fn parse(text: &str) -> Option<Self> {
-        let number = |part: &str| part.parse().ok().filter(|_| !part.starts_with('+'));
-        match *text.split('.').map(number).collect::<Option<Vec<u32>>>()? {
-            [major, minor] | [major, minor, _] => Some(Self { major, minor }),
-            _ => None,
-        }
-    }
-}
-
-impl std::fmt::Display for Release {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)
-    }
-}
 
 /// Types refer to each other in cycles, so they compare by address and debug-print by name.
 pub struct MessageType {
@@ -64,9 +39,12 @@ pub struct Field {
     /// What a plain number in this field counts.
     pub unit: Option<Unit>,
     pub since: Release,
+    pub ended: Option<&'static Ended>,
     pub description: &'static str,
     /// What leaving the field out really does.
     pub default: &'static str,
+    /// Where the two texts above are not true of older releases.
+    pub earlier: &'static [Earlier],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,12 +82,16 @@ pub struct EnumType {
     pub name: &'static str,
     /// In the order declared, which puts the zero value first.
     pub values: &'static [EnumValue],
-    pub removed: &'static [Removed],
 }
 
 impl EnumType {
     pub fn value(&self, name: &str) -> Option<&'static EnumValue> {
         self.values.iter().find(|value| value.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Of the values that the newest release has.
+    pub fn current_names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.values.iter().filter(|value| value.ended.is_none()).map(|value| value.name)
     }
 }
 
@@ -118,18 +100,36 @@ pub struct EnumValue {
     pub name: &'static str,
     pub number: i32,
     pub since: Release,
+    pub ended: Option<&'static Ended>,
     pub description: &'static str,
 }
 
-/// A field or enum value that TensorFlow once had.
-#[derive(Debug)]
-pub struct Removed {
-    pub name: &'static str,
-    pub number: i32,
+/// The end of a field or enum value that can be written only for older releases.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Ended {
     /// The last release that had it.
     pub last: Release,
     /// What to write now, as a sentence for a diagnostic's help.
     pub advice: &'static str,
+}
+
+/// What a field did up to some release.
+pub struct Earlier {
+    pub releases: Releases,
+    pub text: &'static str,
+}
+
+/// A field that was gone before [`Release::OLDEST`], and whose number now means something else.
+#[derive(Debug)]
+pub struct Removed {
+    pub name: &'static str,
+    pub ended: Ended,
+}
+
+impl Ended {
+    pub fn describe(&self, name: &str) -> String {
+        format!("TensorFlow removed `{name}` after release {}", self.last)
+    }
 }
 
 macro_rules! identified_by_address {

@@ -83,9 +83,8 @@ fn a_removed_name_is_not_also_current() {
     for message in messages() {
         assert!(message.removed.iter().all(|gone| message.field(gone.name).is_none()));
     }
-    assert!(enums().all(|ty| ty.removed.iter().all(|gone| ty.value(gone.name).is_none())));
-    let [gone] = COORDINATION_SERVICE_CONFIG.removed else { panic!("one field was removed") };
-    assert_eq!((gone.name, gone.number), ("coordinated_jobs", 6));
+    let gone = field::coordination_service_config::COORDINATED_JOBS.ended.unwrap();
+    assert_eq!(gone.last.to_string(), "2.10");
     assert!(gone.advice.contains("coordinated_job_list"));
 }
 

@@ -2,10 +2,13 @@
 
 use crate::base::{Bytes, words};
 use crate::machine::{Fact, FactValue, Gpu, Machine};
+use crate::tensorflow::schema::Release;
 use crate::tensorflow::variables;
 
 pub struct Here<'a> {
     pub machine: &'a dyn Machine,
+    /// The release that was asked about.
+    pub release: Option<Release>,
     /// The CPUs in the affinity mask, which a machine file does not record.
     pub affinity: Option<u64>,
     pub variable: &'a dyn Fn(&str) -> Option<String>,

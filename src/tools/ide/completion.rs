@@ -6,6 +6,7 @@ pub use super::vocabulary::{Sort, Word};
 use super::{cursor, vocabulary};
 use crate::base::FileId;
 use crate::language::program::Program;
+use crate::tensorflow::schema::Release;
 
 /// An editor asks again as the word grows, so a long list is of no use to it.
 const MOST: usize = 200;
@@ -34,8 +35,10 @@ pub fn at(
         .iter()
         .position(|&matches| matches)
     };
+    let release = program.release.map_or(Release::NEWEST, |(release, _)| release);
     let mut ranked: Vec<_> = vocabulary::at(&cursor, program)
         .into_iter()
+        .filter(|word| word.field.and_then(|it| it.ended).is_none_or(|it| release <= it.last))
         .filter_map(|word| Some((rank(&word)?, word)))
         .collect();
     ranked.sort_by_key(|(rank, _)| *rank);

@@ -2,6 +2,7 @@
 
 use crate::language::program::OwnKey;
 use crate::tensorflow::message::{Form, Place};
+use crate::tensorflow::variables::{self, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -12,6 +13,8 @@ pub enum Scope {
     Field(Place),
     Own(OwnKey),
     Variables,
+    /// A known variable of `environment`.
+    Environment(&'static Variable),
     Other,
 }
 
@@ -30,6 +33,9 @@ impl Scope {
             (_, Some(own)) => Self::Own(own),
             (Self::Field(place), None) => {
                 each_item(place).child(key).map_or(Self::Other, |(_, inner)| Self::Field(inner))
+            }
+            (Self::Own(OwnKey::Environment), _) => {
+                variables::named(key).map_or(Self::Other, Self::Environment)
             }
             _ => Self::Other,
         }

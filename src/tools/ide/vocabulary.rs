@@ -1,6 +1,8 @@
 //! Every word that has a meaning at a cursor, with its documentation. Completion offers them, and
 //! hover looks one up.
 
+use std::borrow::Cow;
+
 use super::cursor::{Cursor, Spot};
 use super::scope::{Scope, each_item};
 use crate::compiler::bind::TOP_LEVEL_KEYS;
@@ -8,8 +10,8 @@ use crate::compiler::check::rules;
 use crate::language::program::{Consumer, Function, OwnKey, Program, Selector};
 use crate::machine::{Attribute, Fact};
 use crate::tensorflow::message::{Form, Place, locate};
-use crate::tensorflow::schema;
-use crate::tensorflow::schema::{Field, Type};
+use crate::tensorflow::schema::{self, Field, Releases, Type};
+use crate::tensorflow::variables::{self as environment, Values, Variable};
 use crate::tools::defaults;
 
 #[derive(Debug)]
@@ -18,7 +20,7 @@ pub struct Word {
     pub sort: Sort,
     /// A type or a usage, in a few words.
     pub detail: String,
-    pub description: &'static str,
+    pub description: Cow<'static, str>,
     /// For a key of the schema.
     pub field: Option<&'static Field>,
 }
@@ -40,13 +42,19 @@ fn word(
     detail: impl ToString,
     description: &'static str,
 ) -> Word {
-    Word { text: text.into(), sort, detail: detail.to_string(), description, field: None }
+    Word {
+        text: text.into(),
+        sort,
+        detail: detail.to_string(),
+        description: description.into(),
+        field: None,
+    }
 }
 
 impl Word {
     /// In Markdown.
     pub fn documentation(&self) -> String {
-        self.field.map_or_else(|| self.description.to_owned(), defaults::markdown)
+        self.field.map_or_else(|| self.description.to_string(), defaults::markdown)
     }
 }
 
@@ -127,8 +135,18 @@ fn keys(scope: Scope, in_header: bool, program: &Program<'_>) -> Vec<Word> {
                 .into(),
             _ => Vec::new(),
         },
-        Scope::Own(_) | Scope::Other => Vec::new(),
+        Scope::Own(OwnKey::Environment) if !in_header => environment::all().map(variable).collect(),
+        Scope::Own(_) | Scope::Environment(_) | Scope::Other => Vec::new(),
     }
+}
+
+fn variable(variable: &Variable) -> Word {
+    let detail = match variable.releases {
+        Releases::ALL => "environment variable".to_owned(),
+        some => format!("environment variable, in TensorFlow {some}"),
+    };
+    let description = defaults::keys::describe(variable).into();
+    Word { description, ..word(variable.name, Sort::Field, detail, "") }
 }
 
 /// What is written in quotes.
@@ -143,6 +161,9 @@ fn names(scope: Scope, cursor: &Cursor<'_>, program: &Program<'_>) -> Vec<Word> 
             .into(),
         Scope::Own(OwnKey::Devices) => {
             vec![word("cpu", Sort::Choice, "", "No GPU: the session runs on the CPU alone.")]
+        }
+        Scope::Environment(variable) if variable.values != Values::Truth => {
+            variable.values.choices().iter().map(|text| word(*text, Sort::Choice, "", "")).collect()
         }
         Scope::Field(_) if cursor.spot == Spot::Text => choices(scope),
         _ => Vec::new(),
@@ -161,7 +182,10 @@ fn choices(scope: Scope) -> Vec<Word> {
                     word(
                         value.name,
                         Sort::Choice,
-                        format!("since TensorFlow {}", value.since),
+                        match value.ended {
+                            Some(ended) => format!("until TensorFlow {}", ended.last),
+                            None => format!("since TensorFlow {}", value.since),
+                        },
                         value.description,
                     )
                 })
@@ -170,6 +194,7 @@ fn choices(scope: Scope) -> Vec<Word> {
             _ => Vec::new(),
         },
         Scope::Own(OwnKey::Abstract) => booleans(),
+        Scope::Environment(variable) if variable.values == Values::Truth => booleans(),
         _ => Vec::new(),
     }
 }

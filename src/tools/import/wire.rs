@@ -4,7 +4,7 @@ use super::text::unreadable;
 use super::{Attempt, Found, TOO_DEEP, other_message};
 use crate::base::{Code, Span, limits, words};
 use crate::tensorflow::message::{Message, decode};
-use crate::tensorflow::schema::{Field, KeyType, MessageType, Removed, Shape, Type};
+use crate::tensorflow::schema::{Field, KeyType, MessageType, Shape, Type};
 
 const VARINT: u8 = 0;
 const EIGHT_BYTES: u8 = 1;
@@ -233,12 +233,7 @@ impl Walk {
                     return Ok(());
                 }
                 let what = format!("`{}` has no value number {number}", field.name);
-                Err(absent(
-                    ty.removed,
-                    number.into(),
-                    Code::UnknownEnumValue,
-                    Fault::new(record.start, what),
-                ))
+                Err(absent(Code::UnknownEnumValue, Fault::new(record.start, what)))
             }
             (_, None) if record.wire_type == VARINT => {
                 self.first_above_127.get_or_insert(record.payload_start);
@@ -265,20 +260,10 @@ fn wrong_type(record: &Record<'_>, field: &Field) -> Fault {
 fn unknown_field(ty: &MessageType, record: &Record<'_>) -> Fault {
     let fault =
         Fault::new(record.start, format!("`{}` has no field number {}", ty.name, record.number));
-    absent(ty.removed, record.number.cast_signed(), Code::UnknownKey, fault)
+    absent(Code::UnknownKey, fault)
 }
 
-/// Completes the fault for a number that the schema lacks, and perhaps once had.
-fn absent(removed: &[Removed], number: i64, code: Code, fault: Fault) -> Fault {
-    match removed.iter().find(|removed| i64::from(removed.number) == number) {
-        Some(Removed { name, last, advice, .. }) => {
-            let what = format!("it sets `{name}`, which TensorFlow removed after release {last}");
-            Fault { code: Code::Removed, what, help: Some(advice), ..fault }
-        }
-        None => Fault {
-            code,
-            help: Some("is it from a fork of TensorFlow, or a newer release?"),
-            ..fault
-        },
-    }
+/// Completes the fault for a number that the schema lacks.
+fn absent(code: Code, fault: Fault) -> Fault {
+    Fault { code, help: Some("is it from a fork of TensorFlow, or a newer release?"), ..fault }
 }

@@ -64,6 +64,7 @@ fn each_cause_has_its_own_finding() {
         (ready(&[&format!("{A100}mig unsliced")]), "no-mig-slices"),
         (set("TF_MIN_GPU_MULTIPROCESSOR_COUNT", "41"), "gpu-too-small"),
         (set("TF_ENABLED_DEVICE_TYPES", "CPU"), "gpus-disabled"),
+        (set("TF_XLA_FLAGS", "--tf_xla_autojit=2"), "fatal-variable"),
     ] {
         assert_eq!(codes(&case, "", "problem"), [code]);
     }

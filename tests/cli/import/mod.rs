@@ -194,7 +194,7 @@ fn nothing_unknown_is_dropped() {
         &[
             ("3801980601", "at offset 2, `ConfigProto` has no field number 99"),
             ("0a021801", "an entry of `device_count` has no field 3"),
-            ("8201021001", "`client_handles_error_formatting`, which TensorFlow removed"),
+            ("8201021001", "TensorFlow removed `client_handles_error_formatting`"),
             ("52041a022809", "`global_jit_level` has no value number 9"),
             ("graph_options { optimizer_options { opt_level: 7 } }", "no value number 7"),
             (r#"{"graphOptions": {"optimizerOptions": {"optLevel": 7}}}"#, "no value number 7"),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -16,6 +17,7 @@ use tfsession::internals::message::{Message, decode, locate};
 use tfsession::internals::source::Sources;
 use tfsession::internals::{System, import};
 
+use crate::rules::listed;
 use crate::support::repository;
 
 struct Generator {
@@ -37,7 +39,7 @@ impl Generator {
         let mut message = DynamicMessage::new(descriptor.clone());
         let arms = descriptor.oneofs().flat_map(|oneof| oneof.fields().collect::<Vec<_>>()).count();
         let chosen_arm = self.pick(0..=arms) as u32;
-        for field in descriptor.fields() {
+        for field in descriptor.fields().filter(|field| !was_removed(field.name())) {
             let is_new = !self.covered.contains(field.full_name());
             let is_set = match field.containing_oneof() {
                 Some(_) => field.number() == chosen_arm,
@@ -100,9 +102,12 @@ impl Generator {
             Kind::String => Value::String(self.text()),
             Kind::Bytes if self.pick(any::<bool>()) => Value::Bytes(self.text().into()),
             Kind::Bytes => Value::Bytes(self.pick(prop::collection::vec(any::<u8>(), 0..6)).into()),
-            Kind::Enum(ty) => Value::EnumNumber(
-                self.pick(select(ty.values().map(|v| v.number()).collect::<Vec<_>>())),
-            ),
+            Kind::Enum(ty) => {
+                let current = ty.values().filter(|value| !was_removed(value.name()));
+                Value::EnumNumber(
+                    self.pick(select(current.map(|it| it.number()).collect::<Vec<_>>())),
+                )
+            }
             Kind::Message(inner) => Value::Message(self.message(inner, depth + 1)),
             other => panic!("the schema has no {other:?}"),
         }
@@ -115,6 +120,18 @@ impl Generator {
             prop_oneof![awkward.prop_map(String::from), any::<char>().prop_map(String::from)];
         self.pick(prop::collection::vec(piece, 0..4)).concat()
     }
+}
+
+/// Whether a field or enum value is one that only older releases have.
+fn was_removed(name: &str) -> bool {
+    static REMOVED: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+        let fields = listed("defaults --machine laptop.toml");
+        let choices = fields.iter().flat_map(|field| field["choices"].as_array().unwrap());
+        let removed = fields.iter().chain(choices).filter(|entry| entry["until"].is_string());
+        let paths = removed.filter_map(|entry| entry["path"].as_str().or(entry["name"].as_str()));
+        paths.map(|path| path.rsplit('.').next().unwrap().to_owned()).collect()
+    });
+    REMOVED.contains(name)
 }
 
 fn machine() -> MachineChoice {
@@ -187,7 +204,8 @@ fn a_random_message_survives_every_form() {
     }
     let covered: BTreeSet<_> =
         generator.covered.iter().filter_map(|name| name.rsplit('.').next()).collect();
-    let missed = locate::all_fields().iter().filter(|known| !covered.contains(known.field.name));
+    let current = locate::all_fields().iter().filter(|known| known.field.ended.is_none());
+    let missed = current.filter(|known| !covered.contains(known.field.name));
     assert_eq!(missed.map(|known| &*known.path).collect::<Vec<_>>(), [""; 0]);
     assert_eq!(generator.covered.len(), 243);
 }

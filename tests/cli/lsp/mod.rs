@@ -67,6 +67,8 @@ fn completion_understands_half_typed_text() {
     let mut client = Client::start(Case::empty().file("lib.tfsession", LIBRARY));
     for (marked, first) in [
         ("growth|", "gpu_options.allow_growth"),
+        ("environment.TF_GPU_AL|", "TF_GPU_ALLOCATOR"),
+        ("environment.TF_GPU_THREAD_MODE = \"gpu_p|", "gpu_private"),
         ("gpu_options.allow_g|", "allow_growth"),
         ("trace_l|\nallow_soft_placement = true", "run.trace_level"),
         ("ext|", "extends"),
@@ -105,6 +107,14 @@ fn completion_understands_half_typed_text() {
         client.ask("completion", SOURCE, "[profile.p]\n# gro|", json!({}))["result"]["items"],
         json!([])
     );
+}
+
+#[test]
+fn hover_describes_an_environment_variable() {
+    let source = "[profile.p]\nenvironment.TF_FORCE_GPU_AL|LOW_GROWTH = true";
+    let reply = Client::start(Case::empty()).ask("hover", SOURCE, source, json!({}));
+    let text = reply["result"]["contents"]["value"].as_str().unwrap();
+    assert!(text.contains("It overrides `gpu_options.allow_growth`. It takes `true`"), "{text}");
 }
 
 #[test]

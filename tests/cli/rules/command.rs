@@ -11,7 +11,7 @@ const INTRODUCTION: &str = "\
 <!-- Generated from src/compiler/check/rules/. To update it: INSTA_UPDATE=always cargo test --test cli rules:: -->
 
 Rules hold a profile's two messages against each other, the machine, the `consumer` and the release.
-`tfsession rules NAME` prints any entry of this page. What they say of TensorFlow was seen in 2.22.1, or read in its source.
+`tfsession rules NAME` prints any entry of this page. What they say of TensorFlow was seen in its [releases](releases.md), or read in its source.
 
 | Verdict | Meaning |
 |---|---|
@@ -35,6 +35,10 @@ fn the_page_is_current() {
             let [name, severity, summary, why, bad, good] =
                 ["name", "severity", "summary", "why", "bad", "good"]
                     .map(|key| rule[key].as_str().unwrap());
+            let why = match rule["releases"].as_str().unwrap() {
+                "all" => why.to_owned(),
+                some => format!("For TensorFlow {some}. {why}"),
+            };
             writeln!(rows, "| [`{name}`](#{name}) | {severity} | {summary} |").unwrap();
             write!(entries, "\n### {name}\n\n{why}\n\n```toml\n# Flagged\n{bad}\n```\n\n```toml\n# Clean\n{good}\n```\n").unwrap();
         }

@@ -4,7 +4,7 @@ use super::verdicts;
 fn watches(table: &str) {
     verdicts(
         "laptop",
-        &table.replace("DUMPS", r#"debug_ops = ["DebugIdentity"], debug_urls = ["file://d"]"#),
+        &table.replace("DUMPS", r#"debug_ops = ["DebugIdentity"], debug_urls = ["file://./d"]"#),
     );
 }
 
@@ -31,7 +31,11 @@ fn a_watch_needs_a_tensor_of_its_own() {
 fn ops() {
     for (op, strict, tolerated) in [
         ("DebugIdentity()", "clean", "clean"),
-        ("DebugIdentityV3(gated_grpc=T; io_index=1;)", "clean", "clean"),
+        (
+            "DebugIdentityV3(gated_grpc=T; io_index=1;)",
+            "1:warning:debug-op-too-new",
+            "1:warning:debug-op-too-new",
+        ),
         ("DebugIdentity(", "1:error:malformed-debug-op", "1:error:malformed-debug-op"),
         ("(a=1)", "1:error:malformed-debug-op", "1:error:malformed-debug-op"),
         ("Mine(a=1;a=2)", "1:error:malformed-debug-op", "1:error:malformed-debug-op"),
@@ -49,7 +53,7 @@ fn ops() {
     ] {
         for (tolerate, expected) in [(false, strict), (true, tolerated)] {
             watches(&format!(
-                r#"WATCHES = [{{ node_name = "a", debug_ops = ["{op}"], debug_urls = ["file://d"], tolerate_debug_op_creation_failures = {tolerate} }}] => {expected}"#
+                r#"WATCHES = [{{ node_name = "a", debug_ops = ["{op}"], debug_urls = ["file://./d"], tolerate_debug_op_creation_failures = {tolerate} }}] => {expected}"#
             ));
         }
     }
@@ -58,7 +62,7 @@ fn ops() {
 #[test]
 fn urls() {
     for (url, expected) in [
-        ("FILE://d", "clean"),
+        ("FILE://./d", "clean"),
         ("http://localhost", "1:error:invalid-debug-url"),
         ("file://a;b", "1:error:invalid-debug-url"),
         ("grpc://localhost:6064", "1:warning:debug-url-needs-listener"),

@@ -78,7 +78,7 @@ fn a_variable_that_contradicts_a_field() {
         r#"
         gpu_options.allow_growth = true & environment.TF_FORCE_GPU_ALLOW_GROWTH = true => clean
         gpu_options.allow_growth = true & environment.TF_FORCE_GPU_ALLOW_GROWTH = false => 1:warning:overridden-by-environment
-        gpu_options.allow_growth = false & environment.TF_FORCE_GPU_ALLOW_GROWTH = 1 => clean
+        gpu_options.allow_growth = false & environment.TF_FORCE_GPU_ALLOW_GROWTH = 1 => 2:warning:bad-environment-value
         FRACTION = 0.5 & environment.TF_DEVICE_MIN_SYS_MEMORY_IN_MB = 1024 => 1:warning:overridden-by-environment
         CLASSIC.global_jit_level = OFF & environment.TF_XLA_FLAGS = "--tf_xla_auto_jit=2" => 1:warning:overridden-by-environment
     "#,

@@ -4,11 +4,13 @@ mod clusters;
 mod command;
 mod debug;
 mod devices;
+mod environment;
 mod examples;
 mod gpus;
 mod ignored;
 mod messages;
 mod optimizers;
+mod releases;
 mod threads;
 
 use std::{env, fs};
@@ -29,13 +31,19 @@ const SHORT: [(&str, &str); 6] = [
 /// is `N:severity:rule`, where N counts the settings from 1.
 #[track_caller]
 fn verdicts(machine: &str, table: &str) {
+    verdicts_with(machine, "", table);
+}
+
+/// As [`verdicts`], with more options for the command.
+#[track_caller]
+fn verdicts_with(machine: &str, options: &str, table: &str) {
     let mut wrong = Vec::new();
     for row in table.lines().map(str::trim).filter(|row| !row.is_empty()) {
         let (settings, expected) = row.split_once(" => ").unwrap();
         let lines = SHORT
             .iter()
             .fold(settings.replace(" & ", "\n"), |text, (short, long)| text.replace(short, long));
-        let found = findings(&profile(&lines).on(machine));
+        let found = findings(&profile(&lines).on(machine), options);
         if found != expected {
             wrong.push(format!("{row}\n    but found: {found}"));
         }
@@ -43,8 +51,9 @@ fn verdicts(machine: &str, table: &str) {
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
 
-fn findings(case: &Case) -> String {
-    let diagnostics = case.show("--format hex --message-format json").diagnostics();
+fn findings(case: &Case, options: &str) -> String {
+    let diagnostics =
+        case.show(&format!("--format hex --message-format json {options}")).diagnostics();
     let shown = diagnostics.iter().map(|found| {
         let [severity, code] = ["severity", "code"].map(|key| found[key].as_str().unwrap());
         format!("{}:{severity}:{code}", found["line"].as_u64().unwrap() - 1)

@@ -79,7 +79,7 @@ fn timeouts_and_executors_depend_on_the_threads_that_a_step_has() {
         run.timeout_in_ms = -1 => 1:warning:negative-timeout
         operation_timeout_in_ms = 1s & run.inter_op_thread_pool = -1 => 1:warning:timeout-not-enforced
         operation_timeout_in_ms = 1s & inter_op_parallelism_threads = -1 => 1:warning:timeout-not-enforced
-        experimental.executor_type = "SINGLE_THREADED_EXECUTOR" & inter_op_parallelism_threads = -1 => clean
+        experimental.executor_type = "SINGLE_THREADED_EXECUTOR" & inter_op_parallelism_threads = -1 => 1:warning:single-threaded-loops
         experimental.executor_type = "SINGLE_THREADED_EXECUTOR" & inter_op_parallelism_threads = -1 & device_count.CPU = 2 => 1:warning:single-threaded-deadlock
         consumer = "remote" & experimental.session_metadata.version = -1 => clean
         experimental.disable_output_partition_graphs = true & run.trace_level = FULL_TRACE => clean
@@ -89,7 +89,7 @@ fn timeouts_and_executors_depend_on_the_threads_that_a_step_has() {
         "workstation",
         r#"
         experimental.executor_type = "SINGLE_THREADED_EXECUTOR" & inter_op_parallelism_threads = 1 => 1:warning:single-threaded-deadlock
-        experimental.executor_type = "SINGLE_THREADED_EXECUTOR" & inter_op_parallelism_threads = 1 & devices = "cpu" => clean
+        experimental.executor_type = "SINGLE_THREADED_EXECUTOR" & inter_op_parallelism_threads = 1 & devices = "cpu" => 1:warning:single-threaded-loops
     "#,
     );
 }

@@ -6,17 +6,18 @@ mod cluster;
 mod computed_zero;
 mod debug;
 mod devices;
+mod environment;
 mod fell_back_to_cpu;
 mod gpu;
 mod grappler;
 mod ignored;
+mod lacking;
 mod model;
 pub mod not_carried;
 mod optimizer;
 mod serving_overwrites;
 mod session;
 mod threads;
-mod too_new;
 mod unused_variable;
 mod variable_changes_kind;
 
@@ -47,7 +48,8 @@ const PROFILES: Topic = Topic {
     rules: &[
         computed_zero::RULE,
         fell_back_to_cpu::RULE,
-        too_new::RULE,
+        lacking::TOO_NEW,
+        lacking::REMOVED,
         unused_variable::RULE,
         variable_changes_kind::RULE,
     ],
@@ -72,6 +74,7 @@ pub(super) static TOPICS: &[Topic] = &[
     debug::TOPIC,
     cluster::TOPIC,
     ignored::TOPIC,
+    environment::TOPIC,
 ];
 
 pub(super) static MODELS: Topic = Topic {

@@ -26,7 +26,8 @@ fn run(subject: &Subject<'_>, findings: &mut Findings) {
     let mut settings: Vec<_> = profile.leaves().filter(asks).filter_map(placed).collect();
 
     // What `devices` and `gpu_memory` wrote is known by its place, and goes by their names.
-    let carried = CARRIERS.iter().filter_map(|it| profile.config.field(it.field)?.origin);
+    let carriers = CARRIERS.iter().filter(|it| subject.is_in(it.releases));
+    let carried = carriers.filter_map(|it| profile.config.field(it.field)?.origin);
     let carried: Vec<Span> = carried
         .chain(profile.devices.as_ref().map(|it| it.origin))
         .map(|it| it.setting())

@@ -6,6 +6,7 @@ use super::{Scope, Topic};
 use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
+use crate::tensorflow::changes::XLA_USES_SESSION_NAME;
 use crate::tensorflow::schema::field::optimizer_options::{
     CPU_GLOBAL_JIT, DO_COMMON_SUBEXPRESSION_ELIMINATION, DO_CONSTANT_FOLDING, GLOBAL_JIT_LEVEL,
     OPT_LEVEL,
@@ -123,8 +124,7 @@ fn jit_without_gpu(subject: &Subject<'_>, findings: &mut Findings) {
         && !subject.may_use_gpus()
     {
         let machine = subject.context.machine.title();
-        let too_old =
-            subject.context.release.is_some_and(|(release, _)| release < CPU_GLOBAL_JIT.since);
+        let too_old = subject.release() < CPU_GLOBAL_JIT.since;
         findings
             .flag(level, "covers GPU ops only", format!("XLA would compile nothing: the session has no GPU on {machine}"))
             .help(if too_old {
@@ -164,7 +164,7 @@ const NAME_BREAKS_XLA: Rule = Rule {
           fails each step in which XLA finds something to compile.",
     bad: "experimental.session_metadata.name = \"my model\"\ngraph_options.optimizer_options.cpu_global_jit = true",
     good: "experimental.session_metadata.name = \"my_model\"\ngraph_options.optimizer_options.cpu_global_jit = true",
-    run: Run::Profile(name_breaks_xla),
+    run: Run::In(XLA_USES_SESSION_NAME, name_breaks_xla),
 };
 
 fn name_breaks_xla(subject: &Subject<'_>, findings: &mut Findings) {

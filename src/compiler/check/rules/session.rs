@@ -2,7 +2,11 @@
 
 use super::{Scope, Topic};
 use crate::base::Severity;
-use crate::compiler::check::{Findings, Rule, Run, Subject};
+use crate::compiler::check::{Findings, Rule, Run, Subject, View};
+use crate::tensorflow::changes::{
+    DEADLINE_OVERFLOWS, SINGLE_THREADED_REFUSES_DEVICES, SINGLE_THREADED_REFUSES_LOOPS,
+    TFRT_IS_SOUGHT,
+};
 use crate::tensorflow::schema::field::{
     config_proto, config_proto_experimental as experimental, run_options, session_metadata,
 };
@@ -15,8 +19,10 @@ pub const TOPIC: Topic = Topic {
     rules: &[
         NEGATIVE_TIMEOUT,
         TIMEOUT_NOT_ENFORCED,
+        TIMEOUT_OVERFLOW,
         UNKNOWN_EXECUTOR,
         SINGLE_THREADED_DEADLOCK,
+        SINGLE_THREADED_LOOPS,
         NO_TFRT,
         NEGATIVE_VERSION,
         PARTITION_GRAPHS_DISABLED,
@@ -57,11 +63,7 @@ const TIMEOUT_NOT_ENFORCED: Rule = Rule {
 
 fn timeout_not_enforced(subject: &Subject<'_>, findings: &mut Findings) {
     let Some(cause) = subject.step_on_caller() else { return };
-    let timeouts = [
-        subject.run.get(run_options::TIMEOUT_IN_MS),
-        subject.config.get(config_proto::OPERATION_TIMEOUT_IN_MS),
-    ];
-    if let Some(timeout) = timeouts.into_iter().find(|timeout| timeout.int() > 0) {
+    if let Some(timeout) = timeout_in_force(subject) {
         findings
             .flag(
                 timeout,
@@ -73,6 +75,35 @@ fn timeout_not_enforced(subject: &Subject<'_>, findings: &mut Findings) {
     }
 }
 
+fn timeout_in_force<'a>(subject: &Subject<'a>) -> Option<View<'a>> {
+    let timeouts = [
+        subject.run.get(run_options::TIMEOUT_IN_MS),
+        subject.config.get(config_proto::OPERATION_TIMEOUT_IN_MS),
+    ];
+    timeouts.into_iter().find(|timeout| timeout.int() > 0)
+}
+
+const TIMEOUT_OVERFLOW: Rule = Rule {
+    name: "timeout-overflow",
+    severity: Severity::Warning,
+    summary: "A timeout of centuries overflows",
+    why: "A step's deadline is counted in nanoseconds since 1970, in 64 bits. With a timeout of more than \
+          200 years it can wrap round, and the step then times out at once or kills the process.",
+    bad: "run.timeout_in_ms = 9223372036854775807",
+    good: "run.timeout_in_ms = 24h",
+    run: Run::In(DEADLINE_OVERFLOWS, timeout_overflow),
+};
+
+fn timeout_overflow(subject: &Subject<'_>, findings: &mut Findings) {
+    const TWO_CENTURIES: i64 = 200 * 365 * 24 * 60 * 60 * 1000;
+    if let Some(timeout) = timeout_in_force(subject).filter(|it| it.int() > TWO_CENTURIES) {
+        let deed = "may crash, or time out at once";
+        findings
+            .flag_in(DEADLINE_OVERFLOWS, timeout, "overflows the deadline", deed)
+            .help("for no limit, leave both timeouts out");
+    }
+}
+
 const UNKNOWN_EXECUTOR: Rule = Rule {
     name: "unknown-executor",
     severity: Severity::Warning,
@@ -80,7 +111,7 @@ const UNKNOWN_EXECUTOR: Rule = Rule {
     why: "The stock build has `DEFAULT` and `SINGLE_THREADED_EXECUTOR`, in capitals. With any other name \
           the session opens, and every step fails. Allow the rule for a build that registers its own.",
     bad: "devices = \"cpu\"\nexperimental.executor_type = \"single_threaded_executor\"",
-    good: "devices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
+    good: "# With `tensorflow = \"2.16\"` at the top of the file:\ndevices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
     run: Run::Profile(unknown_executor),
 };
 
@@ -108,9 +139,10 @@ const SINGLE_THREADED_DEADLOCK: Rule = Rule {
     summary: "The single-threaded executor has several devices",
     why: "`SINGLE_THREADED_EXECUTOR` holds its thread while it waits for a tensor from another device. \
           A graph that sends a tensor to another device and back hangs for ever, and with one \
-          inter-op thread so does any graph that spans two devices.",
+          inter-op thread so does any graph that spans two devices. The oldest releases fail the \
+          step instead.",
     bad: "device_count.CPU = 2\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
-    good: "devices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
+    good: "# With `tensorflow = \"2.16\"` at the top of the file:\ndevices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
     run: Run::Profile(single_threaded_deadlock),
 };
 
@@ -127,8 +159,31 @@ fn single_threaded_deadlock(subject: &Subject<'_>, findings: &mut Findings) {
     } else {
         return;
     };
-    let message = "TensorFlow can hang on a graph that spans two devices";
+    let deed = if subject.is_in(SINGLE_THREADED_REFUSES_DEVICES) { "fail" } else { "hang" };
+    let message = format!("TensorFlow can {deed} on a graph that spans two devices");
     findings.flag(executor, "blocks while it waits for another device", message).help(help);
+}
+
+const SINGLE_THREADED_LOOPS: Rule = Rule {
+    name: "single-threaded-loops",
+    severity: Severity::Warning,
+    summary: "An old single-threaded executor fails on common graphs",
+    why: "In these releases `SINGLE_THREADED_EXECUTOR` fails on a graph with a loop or a condition, and \
+          can crash on one with a feed that it does not use. Allow the rule for a graph that is known \
+          to run.",
+    bad: "devices = \"cpu\"\nexperimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"",
+    good: "devices = \"cpu\"\ninter_op_parallelism_threads = -1",
+    run: Run::In(SINGLE_THREADED_REFUSES_LOOPS, single_threaded_loops),
+};
+
+fn single_threaded_loops(subject: &Subject<'_>, findings: &mut Findings) {
+    let executor = subject.experimental(experimental::EXECUTOR_TYPE);
+    if executor.text() == SINGLE_THREADED {
+        let deed = "would fail on a graph with a loop";
+        findings
+            .flag_in(SINGLE_THREADED_REFUSES_LOOPS, executor, "runs only simple graphs", deed)
+            .help("keep steps on one thread with `inter_op_parallelism_threads = -1` instead");
+    }
 }
 
 const NO_TFRT: Rule = Rule {
@@ -139,7 +194,7 @@ const NO_TFRT: Rule = Rule {
           a build that has TFRT linked in.",
     bad: "experimental.use_tfrt = true",
     good: "experimental.use_tfrt = false",
-    run: Run::Profile(no_tfrt),
+    run: Run::In(TFRT_IS_SOUGHT, no_tfrt),
 };
 
 fn no_tfrt(subject: &Subject<'_>, findings: &mut Findings) {

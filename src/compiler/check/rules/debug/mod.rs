@@ -20,8 +20,10 @@ pub const TOPIC: Topic = Topic {
         ops::MALFORMED_DEBUG_OP,
         ops::INVALID_DEBUG_ATTRIBUTE,
         ops::UNKNOWN_DEBUG_OP,
+        ops::DEBUG_OP_TOO_NEW,
         urls::INVALID_DEBUG_URL,
         urls::DEBUG_URL_NEEDS_LISTENER,
+        urls::RELATIVE_DEBUG_FOLDER,
     ],
 };
 

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Watch;
 use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject};
+use crate::tensorflow::schema::Releases;
 
 #[derive(Clone, Copy)]
 enum Takes {
@@ -19,12 +20,15 @@ type Attributes = &'static [(&'static str, Takes)];
 const COMMON: Attributes =
     &[("gated_grpc", Takes::Truth), ("device_name", Takes::Text), ("tensor_name", Takes::Text)];
 
-/// The ops that dump a tensor in 2.22.1, with their attributes beyond the common ones.
-const OPS: [(&str, Attributes); 4] = [
-    ("DebugIdentity", &[]),
-    ("DebugNanCount", &[]),
+const THIRD_IDENTITY: Releases = Releases::since(2, 13);
+
+/// The ops that dump a tensor, with their releases and their attributes beyond the common ones.
+const OPS: [(&str, Releases, Attributes); 4] = [
+    ("DebugIdentity", Releases::ALL, &[]),
+    ("DebugNanCount", Releases::ALL, &[]),
     (
         "DebugNumericSummary",
+        Releases::ALL,
         &[
             ("lower_bound", Takes::Number),
             ("upper_bound", Takes::Number),
@@ -33,6 +37,7 @@ const OPS: [(&str, Attributes); 4] = [
     ),
     (
         "DebugIdentityV3",
+        THIRD_IDENTITY,
         &[("io_of_node", Takes::Text), ("is_input", Takes::Truth), ("io_index", Takes::Whole)],
     ),
 ];
@@ -94,7 +99,7 @@ impl<'a> Op<'a> {
     fn known_attributes(
         &self,
     ) -> Option<impl Iterator<Item = &'static (&'static str, Takes)> + Clone> {
-        OPS.iter().find(|(name, _)| *name == self.name).map(|(_, own)| own.iter().chain(COMMON))
+        OPS.iter().find(|(name, ..)| *name == self.name).map(|(.., own)| own.iter().chain(COMMON))
     }
 }
 
@@ -112,8 +117,8 @@ pub const MALFORMED_DEBUG_OP: Rule = Rule {
     summary: "A debug op is not written `Op(key=value;key=value)`",
     why: "A mistake in the parentheses or the pairs fails every step, and so does a `gated_grpc` that is no \
           boolean. `tolerate_debug_op_creation_failures` does not cover these.",
-    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(mute_if_healthy)\"]\ndebug_urls = [\"file://dump\"]",
-    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(mute_if_healthy=true)\"]\ndebug_urls = [\"file://dump\"]",
+    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(mute_if_healthy)\"]\ndebug_urls = [\"file://./dump\"]",
+    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(mute_if_healthy=true)\"]\ndebug_urls = [\"file://./dump\"]",
     run: Run::Profile(malformed_debug_op),
 };
 
@@ -133,8 +138,8 @@ pub const INVALID_DEBUG_ATTRIBUTE: Rule = Rule {
     summary: "The debug op has no such attribute, or not of that kind",
     why: "TensorFlow cannot create the op, and fails every step. Attributes are separated by `;`. With \
           `tolerate_debug_op_creation_failures` the step goes on, so it is a warning.",
-    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(lower_bound=0,upper_bound=1)\"]\ndebug_urls = [\"file://dump\"]",
-    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(lower_bound=0;upper_bound=1)\"]\ndebug_urls = [\"file://dump\"]",
+    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(lower_bound=0,upper_bound=1)\"]\ndebug_urls = [\"file://./dump\"]",
+    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(lower_bound=0;upper_bound=1)\"]\ndebug_urls = [\"file://./dump\"]",
     run: Run::Profile(invalid_debug_attribute),
 };
 
@@ -172,13 +177,13 @@ pub const UNKNOWN_DEBUG_OP: Rule = Rule {
     why: "Watches work with `DebugIdentity`, `DebugIdentityV3`, `DebugNanCount` and `DebugNumericSummary`. \
           An unregistered op fails every step, and so does `DebugNumericSummaryV2`. Other ops dump \
           nothing. Allow the rule for an op of your own.",
-    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNaNCount\"]\ndebug_urls = [\"file://dump\"]",
-    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNanCount\"]\ndebug_urls = [\"file://dump\"]",
+    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNaNCount\"]\ndebug_urls = [\"file://./dump\"]",
+    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNanCount\"]\ndebug_urls = [\"file://./dump\"]",
     run: Run::Profile(unknown_debug_op),
 };
 
 fn unknown_debug_op(subject: &Subject<'_>, findings: &mut Findings) {
-    let names = OPS.map(|(name, _)| name);
+    let names = OPS.map(|(name, ..)| name);
     for written in Watch::attached(subject).flat_map(|watch| watch.ops.items()) {
         if let Ok(op) = Op::parse(written.text())
             && !names.contains(&op.name)
@@ -190,6 +195,36 @@ fn unknown_debug_op(subject: &Subject<'_>, findings: &mut Findings) {
                     "TensorFlow would fail the step, or dump nothing",
                 )
                 .suggest(op.name, names, format!("the ops are {}", words::names(names, "and")));
+        }
+    }
+}
+
+pub const DEBUG_OP_TOO_NEW: Rule = Rule {
+    name: "debug-op-too-new",
+    severity: Severity::Error,
+    summary: "The release lacks the debug op",
+    why: "A release fails every step that is watched with an op that came after it, as `DebugIdentityV3` \
+          did for these. With `tolerate_debug_op_creation_failures` the step goes on, so it is a warning.",
+    bad: "# With `tensorflow = \"2.10\"` at the top of the file:\n[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentityV3\"]\ndebug_urls = [\"file://./dump\"]",
+    good: "# With `tensorflow = \"2.10\"` at the top of the file:\n[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://./dump\"]",
+    run: Run::In(THIRD_IDENTITY.earlier(), debug_op_too_new),
+};
+
+fn debug_op_too_new(subject: &Subject<'_>, findings: &mut Findings) {
+    for watch in Watch::attached(subject) {
+        for written in watch.ops.items() {
+            if let Ok(op) = Op::parse(written.text())
+                && let Some((name, releases, _)) = OPS.iter().find(|(name, ..)| *name == op.name)
+                && *releases != Releases::ALL
+                && subject.may_be_in(releases.earlier())
+            {
+                let label = format!("first in {}", releases.first);
+                let deed = format!("would fail to create `{name}`");
+                findings
+                    .flag_in(releases.earlier(), written, &label, &deed)
+                    .only_warn_if(watch.tolerates_failures())
+                    .help("use `DebugIdentity`, which every release has");
+            }
         }
     }
 }

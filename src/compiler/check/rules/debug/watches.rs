@@ -10,8 +10,8 @@ pub const INVALID_WATCH_SLOT: Rule = Rule {
     summary: "`output_slot` does not go with `node_name`",
     why: "The name `*` needs the slot -1, and any other name needs a slot of 0 or more. Otherwise every \
           step fails.",
-    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\noutput_slot = -1\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
-    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\noutput_slot = 0\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
+    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\noutput_slot = -1\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://./dump\"]",
+    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\noutput_slot = 0\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://./dump\"]",
     run: Run::Profile(invalid_watch_slot),
 };
 
@@ -39,8 +39,8 @@ pub const WATCH_IGNORED: Rule = Rule {
     why: "TensorFlow silently skips a watch that has no ops or no URLs, one whose name is a tensor's or a \
           pattern, and all but the last watch on one tensor. Watches on `*` count only beside one that \
           names a node.",
-    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits:0\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
-    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
+    bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits:0\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://./dump\"]",
+    good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://./dump\"]",
     run: Run::Profile(watch_ignored),
 };
 
@@ -51,7 +51,7 @@ fn watch_ignored(subject: &Subject<'_>, findings: &mut Findings) {
         match idle {
             Some(Idle::Incomplete) if watch.ops.is_on() => findings
                 .flag(place, "has no `debug_urls`", MESSAGE)
-                .help("say where the records go: `debug_urls = [\"file://dump\"]`"),
+                .help("say where the records go: `debug_urls = [\"file://./dump\"]`"),
             Some(Idle::Incomplete) => findings
                 .flag(place, "has no `debug_ops`", MESSAGE)
                 .help("say what to record: `debug_ops = [\"DebugIdentity\"]`"),

@@ -4,6 +4,7 @@
 use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
 use crate::language::program::Consumer;
+use crate::tensorflow::changes::FILTERS_ARE_PARSED;
 use crate::tensorflow::device_name::DeviceName;
 use crate::tensorflow::schema::field::config_proto::DEVICE_FILTERS;
 
@@ -12,8 +13,9 @@ pub const INVALID_DEVICE_FILTER: Rule = Rule {
     severity: Severity::Error,
     summary: "A filter is not a device name",
     why: "A filter is some or all of `/job:NAME/replica:0/task:0/device:GPU:0`, where `*` may stand for \
-          any value. A name is a letter, then letters, digits and `_`. Anything else fails the session. \
-          In a remote session it aborts the master, and so does the short form `GPU:0`.",
+          any value. A name is a letter, then letters, digits and `_`. Anything else fails the session, \
+          or in older releases is ignored, which is a warning. In a remote session it aborts the master, \
+          and so does the short form `GPU:0`.",
     bad: "device_filters = [\"device:GPU:*\"]",
     good: "device_filters = [\"/device:GPU:*\"]",
     run: Run::Profile(invalid_device_filter),
@@ -26,8 +28,12 @@ fn invalid_device_filter(subject: &Subject<'_>, findings: &mut Findings) {
         if DeviceName::full(text).is_some() || !is_remote && DeviceName::short(text).is_some() {
             continue;
         }
-        let effect =
-            if is_remote { "the master would abort on" } else { "TensorFlow would refuse" };
+        let is_ignored = !is_remote && !subject.is_in(FILTERS_ARE_PARSED);
+        let effect = match (is_remote, is_ignored) {
+            (true, _) => "the master would abort on",
+            (_, true) => "TensorFlow would ignore",
+            _ => "TensorFlow would refuse",
+        };
         let bare = text.trim().trim_matches('/');
         let mended = [format!("/{bare}"), format!("/device:{}", bare.to_uppercase())];
         let help = match mended.iter().find_map(|text| DeviceName::full(text)) {
@@ -39,6 +45,7 @@ fn invalid_device_filter(subject: &Subject<'_>, findings: &mut Findings) {
         };
         findings
             .flag(filter, "not a full device name", format!("{effect} the filter {filter}"))
+            .only_warn_if(is_ignored)
             .help(help);
     }
 }

@@ -7,6 +7,7 @@ mod list;
 mod memory;
 mod options;
 mod virtual_devices;
+mod xla;
 
 use super::{Scope, Topic};
 use crate::compiler::check::{Subject, View};
@@ -37,6 +38,7 @@ pub const TOPIC: Topic = Topic {
         virtual_devices::VIRTUAL_DEVICE_LENGTHS,
         virtual_devices::PRIORITY_OUT_OF_RANGE,
         virtual_devices::GPU_SPLIT_IGNORED,
+        xla::GPU_LIST_BREAKS_XLA,
     ],
 };
 

@@ -22,8 +22,8 @@ pub const UNKNOWN_PASS: Rule = Rule {
     severity: Severity::Warning,
     summary: "Grappler has no pass of this name",
     why: "Grappler silently drops a name that it does not know, and a list in `optimizers` still replaces \
-          the whole default pipeline. A pass's name is often not its toggle's. Allow the rule for a pass \
-          that your build registers.",
+          the whole default pipeline. A pass's name is often not its toggle's. A release knows \
+          the passes whose toggles it has. Allow the rule for a pass that your build registers.",
     bad: "graph_options.rewrite_options.optimizers = [\"pruning\"]\ngraph_options.rewrite_options.custom_optimizers = [{ name = \"arithmetic_optimization\" }]",
     good: "graph_options.rewrite_options.optimizers = [\"pruning\", \"arithmetic\"]",
     run: Run::Profile(unknown_pass),
@@ -31,10 +31,21 @@ pub const UNKNOWN_PASS: Rule = Rule {
 
 fn unknown_pass(subject: &Subject<'_>, findings: &mut Findings) {
     let Some(grappler) = Grappler::configured(subject) else { return };
-    let built_in = || PASSES.iter().filter_map(|pass| pass.name);
+    let present = || PASSES.iter().filter(|pass| subject.is_in(pass.releases()));
+    let built_in = || present().filter_map(|pass| pass.name);
     for listed in grappler.names() {
         let name = listed.text();
         if built_in().chain(REGISTERED).any(|known| known == name) {
+            continue;
+        }
+        if let Some(pass) = PASSES.iter().find(|pass| pass.name == Some(name)) {
+            let releases = pass.releases();
+            let label = format!("first in {}", releases.first);
+            let deed = format!("would silently drop the pass {listed}");
+            findings.flag_in(releases.earlier(), listed, &label, &deed).help(format!(
+                "take it out of the list, or run TensorFlow {} or newer",
+                releases.first
+            ));
             continue;
         }
         let entry = if name.is_empty() {
@@ -47,7 +58,7 @@ fn unknown_pass(subject: &Subject<'_>, findings: &mut Findings) {
             "not in the stock build",
             format!("Grappler would silently drop {entry}"),
         );
-        match PASSES.iter().find(|pass| pass.field.name == name).map(|pass| pass.name) {
+        match present().find(|pass| pass.field.name == name).map(|pass| pass.name) {
             Some(Some(meant)) => {
                 finding.help(format!("that is its field; in a list it is `\"{meant}\"`"))
             }

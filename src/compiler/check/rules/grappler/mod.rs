@@ -19,6 +19,8 @@ pub const TOPIC: Topic = Topic {
         lists::UNKNOWN_PASS,
         lists::LIST_OVERRIDES_TOGGLE,
         toggles::TOGGLE_MEANS_OFF,
+        toggles::OFF_MEANS_ON,
+        toggles::PASS_NEEDS_ONEDNN,
         toggles::SUBGRAPHS_NEED_ARITHMETIC,
         toggles::MIXED_PRECISION_CRASH,
         settings::TOO_FEW_REPLICAS,

@@ -2,11 +2,11 @@
 
 use crate::compiler::check::{Subject, View};
 use crate::tensorflow::message::Node;
-use crate::tensorflow::schema::Field;
 use crate::tensorflow::schema::field::{
     auto_parallel_options, graph_options, rewriter_config as rewriter,
     rewriter_config_custom_graph_optimizer as custom,
 };
+use crate::tensorflow::schema::{Field, Releases};
 
 pub struct Pass {
     /// Its name in a list. `implementation_selector` has none.
@@ -64,6 +64,11 @@ pub static PASSES: &[Pass] = &[
 ];
 
 impl Pass {
+    /// A pass came with its field.
+    pub fn releases(&self) -> Releases {
+        Releases::starting_with(self.field.since)
+    }
+
     /// Whether this value of its switch puts it in the default pipeline.
     pub fn is_picked_by(&self, value: View<'_>) -> bool {
         match (self.switch, value.text()) {

@@ -1,12 +1,16 @@
 //! Toggles that do not do what they say.
 
 use super::Grappler;
-use super::passes::{Pass, Switch};
+use super::passes::{PASSES, Pass, Switch};
 use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
+use crate::tensorflow::changes::{ONEDNN_BY_DEFAULT, SCOPED_ALLOCATOR_IGNORES_OFF};
 use crate::tensorflow::schema::field::rewriter_config::{
-    ARITHMETIC_OPTIMIZATION, AUTO_MIXED_PRECISION_CPU, COMMON_SUBGRAPH_ELIMINATION,
+    ARITHMETIC_OPTIMIZATION, AUTO_MIXED_PRECISION_CPU, AUTO_MIXED_PRECISION_MKL,
+    AUTO_MIXED_PRECISION_ONEDNN_BFLOAT16, COMMON_SUBGRAPH_ELIMINATION,
+    SCOPED_ALLOCATOR_OPTIMIZATION,
 };
+use crate::tensorflow::variables::{self, ONEDNN};
 
 pub const TOGGLE_MEANS_OFF: Rule = Rule {
     name: "toggle-means-off",
@@ -24,7 +28,9 @@ fn toggle_means_off(subject: &Subject<'_>, findings: &mut Findings) {
     let Some(grappler) = Grappler::configured(subject) else { return };
     for (pass, value) in grappler.switched() {
         let is_listed = || pass.name.is_some_and(|name| grappler.listing(name).is_some());
-        if !pass.is_picked_by(value) && !pass.is_refused_by(value) && !is_listed() {
+        let runs_anyway = pass.field == SCOPED_ALLOCATOR_OPTIMIZATION
+            && subject.is_in(SCOPED_ALLOCATOR_IGNORES_OFF);
+        if !pass.is_picked_by(value) && !pass.is_refused_by(value) && !is_listed() && !runs_anyway {
             findings
                 .flag(
                     value,
@@ -36,6 +42,65 @@ fn toggle_means_off(subject: &Subject<'_>, findings: &mut Findings) {
                 } else {
                     "write `ON` or `AGGRESSIVE`"
                 });
+        }
+    }
+}
+
+pub const OFF_MEANS_ON: Rule = Rule {
+    name: "off-means-on",
+    severity: Severity::Warning,
+    summary: "`scoped_allocator_optimization = OFF` runs the pass",
+    why: "These releases run the pass for any value but `DEFAULT`. It does no harm to a step, so the rule \
+          is silent where no release is named.",
+    bad: "# With `tensorflow = \"1.15\"` at the top of the file:\ngraph_options.rewrite_options.scoped_allocator_optimization = OFF",
+    good: "# With `tensorflow = \"1.15\"` at the top of the file:\ngraph_options.rewrite_options.scoped_allocator_optimization = unset",
+    run: Run::In(SCOPED_ALLOCATOR_IGNORES_OFF, off_means_on),
+};
+
+fn off_means_on(subject: &Subject<'_>, findings: &mut Findings) {
+    let Some(grappler) = Grappler::configured(subject) else { return };
+    let toggle = grappler.options.get(SCOPED_ALLOCATOR_OPTIMIZATION);
+    if toggle.text() == "OFF"
+        && subject.is_in(SCOPED_ALLOCATOR_IGNORES_OFF)
+        && !grappler.list().is_on()
+    {
+        findings
+            .flag_in(SCOPED_ALLOCATOR_IGNORES_OFF, toggle, "means on here", "would run this pass")
+            .help("leave it out: the pass is off by default");
+    }
+}
+
+pub const PASS_NEEDS_ONEDNN: Rule = Rule {
+    name: "pass-needs-onednn",
+    severity: Severity::Warning,
+    summary: "A oneDNN pass is asked for while oneDNN is off",
+    why: "Grappler skips `auto_mixed_precision_mkl` and `auto_mixed_precision_onednn_bfloat16` unless \
+          oneDNN is on. `TF_ENABLE_ONEDNN_OPTS` decides that, and before 2.9 it is off by default. Allow \
+          the rule for Intel's build.",
+    bad: "environment.TF_ENABLE_ONEDNN_OPTS = 0\ngraph_options.rewrite_options.auto_mixed_precision_mkl = ON",
+    good: "environment.TF_ENABLE_ONEDNN_OPTS = 1\ngraph_options.rewrite_options.auto_mixed_precision_mkl = ON",
+    run: Run::Profile(pass_needs_onednn),
+};
+
+fn pass_needs_onednn(subject: &Subject<'_>, findings: &mut Findings) {
+    let Some(grappler) = Grappler::configured(subject) else { return };
+    let switch = subject.variable(ONEDNN.name).filter(|_| subject.is_in(ONEDNN.releases));
+    let asked = switch.and_then(|switch| variables::truth(&switch.text));
+    if asked.unwrap_or(subject.is_in(ONEDNN_BY_DEFAULT)) {
+        return;
+    }
+    let fields = [AUTO_MIXED_PRECISION_MKL, AUTO_MIXED_PRECISION_ONEDNN_BFLOAT16];
+    for pass in PASSES.iter().filter(|pass| fields.contains(&pass.field)) {
+        let name = pass.field.name;
+        if grappler.runs(name) {
+            let cause = grappler.listing(name).unwrap_or(grappler.switch(pass));
+            findings
+                .flag(cause, "needs oneDNN", format!("Grappler would skip `{name}`"))
+                .also(switch.map(|switch| switch.span), "leaves it off")
+                .help(format!(
+                    "set `environment.{} = 1`, which works from TensorFlow {} on",
+                    ONEDNN.name, ONEDNN.releases.first
+                ));
         }
     }
 }

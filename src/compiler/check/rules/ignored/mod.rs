@@ -1,6 +1,5 @@
 //! Settings that TensorFlow accepts and does not act on. Each case is a row of a table.
 
-mod environment;
 mod idle;
 mod prerequisites;
 
@@ -17,7 +16,6 @@ pub const TOPIC: Topic = Topic {
         idle::NO_EFFECT,
         idle::DEPENDS_ON_CALLER,
         prerequisites::NEEDS_ANOTHER_SETTING,
-        environment::OVERRIDDEN_BY_ENVIRONMENT,
     ],
 };
 

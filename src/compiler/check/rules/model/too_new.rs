@@ -22,16 +22,19 @@ fn run(subject: &Subject<'_>, findings: &mut Findings) {
         return;
     };
     let Some(version) = model.graph().tensorflow_version() else { return };
-    // Without the ending of `2.16.0-rc0`, or of a vendor's `2.15.0+nv24.02`.
-    let Some(writer) = version.split(['-', '+']).next().and_then(Release::parse) else { return };
+    let Some(writer) = Release::of_build(version) else { return };
     // A file's release counts as the newest known at most, so the model's has to as well.
     if writer.min(Release::NEWEST) > release {
         let version = escaped(version);
+        let (place, label, and_say_so) = match named_at {
+            Some(span) => (span, "the release that will load it", " and say so here"),
+            None => (subject.context.profile, "would load it", ""),
+        };
         let warning = findings
             .warning(format!("TensorFlow {version} wrote the model, and {release} may not load it"))
-            .at(named_at, "the release that will load it")
+            .at(place, label)
             .help(format!(
-                "run TensorFlow {writer} or newer and say so here, or export the model with {release}"
+                "run TensorFlow {writer} or newer{and_say_so}, or export the model with {release}"
             ));
         findings.add(warning);
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
+use crate::tensorflow::changes::POOL_INDEX_ALWAYS_CHECKED;
 use crate::tensorflow::schema::field::thread_pool_option_proto::{GLOBAL_NAME, NUM_THREADS};
 
 pub const INTER_OP_THREADS_IGNORED: Rule = Rule {
@@ -108,8 +109,8 @@ pub const NO_SUCH_POOL: Rule = Rule {
     severity: Severity::Error,
     summary: "A step asks for a pool that the session lacks",
     why: "`run.inter_op_thread_pool` counts the listed pools from 0, and -1 is the calling thread. Any \
-          other number fails every step. A session with a negative inter-op count never looks at it, \
-          which is a warning.",
+          other number fails every step. In newer releases, a session with a negative inter-op count \
+          never looks at it, which is a warning.",
     bad: "session_inter_op_thread_pool = [{ num_threads = 4 }]\nrun.inter_op_thread_pool = 1",
     good: "session_inter_op_thread_pool = [{ num_threads = 4 }, { num_threads = 1 }]\nrun.inter_op_thread_pool = 1",
     run: Run::Profile(no_such_pool),
@@ -125,14 +126,15 @@ fn no_such_pool(subject: &Subject<'_>, findings: &mut Findings) {
         return;
     }
     if subject.in_caller_mode() {
-        findings
-            .flag(
-                index,
-                "has no effect",
-                "TensorFlow ignores the pool index in a session with no pools",
-            )
+        let finding = if subject.may_be_in(POOL_INDEX_ALWAYS_CHECKED) {
+            let deed = format!("would fail every step: there is no pool {index}");
+            findings.flag_in(POOL_INDEX_ALWAYS_CHECKED, index, "picks no pool", &deed)
+        } else {
+            let message = "TensorFlow ignores the pool index in a session with no pools";
+            findings.flag(index, "has no effect", message).only_warn_if(true)
+        };
+        finding
             .also(subject.inter(), "runs every step on the calling thread")
-            .only_warn_if(true)
             .help("remove it, or list the pools in `session_inter_op_thread_pool`");
     } else {
         findings
