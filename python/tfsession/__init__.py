@@ -3,6 +3,7 @@
     config, run = tfsession.load("serve")   # for tf.compat.v1.Session
     tfsession.apply("train")                # for Keras and eager code
 
+The profile is checked against the installed release of TensorFlow.
 TensorFlow is imported by the first call, and only once the profile has compiled.
 """
 
@@ -74,7 +75,8 @@ def apply(
 
     from ._eager import configure
 
-    if left_out := configure(messages.config, compiled):
+    left_out = configure(messages.config, compiled)
+    if left_out:
         message = f"tf.config cannot carry these settings: {', '.join(left_out)}"
         warnings.warn(message, NotAppliedWarning, stacklevel=2)
     return messages

@@ -6,9 +6,15 @@ import functools
 import json
 import os
 import subprocess
-from collections.abc import Mapping
-from importlib import metadata
-from typing import NamedTuple, SupportsFloat, Union
+import sys
+from typing import Mapping, NamedTuple, Union
+
+from ._release import installed_release
+
+if sys.version_info >= (3, 8):
+    from importlib import metadata
+else:
+    import importlib_metadata as metadata
 
 Path = Union[str, "os.PathLike[str]"]
 Variables = Mapping[str, Union[str, bool, int, float]]
@@ -33,6 +39,9 @@ def compile_profile(
     profile: str | None, file: Path | None, variables: Variables | None, machine: Path | None
 ) -> Compiled:
     command = [_program(), "show", "--format=loader"]
+    release = installed_release()
+    if release is not None:
+        command.append(f"--tensorflow={release}")
     if profile is not None:
         command.append(f"--profile={profile}")
     if machine is not None:
@@ -54,12 +63,12 @@ def _text(name: str, value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     # NumPy's numbers are neither `int` nor `float`.
-    if isinstance(value, (str, SupportsFloat)):
+    if isinstance(value, str) or hasattr(value, "__float__"):
         return str(value)
     raise TypeError(f"variable {name!r} must be a string, number or boolean, not {value!r}")
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)
 def _program() -> str:
     """PATH may hold another version, or none where the environment was not activated."""
     for file in metadata.files("tfsession") or []:

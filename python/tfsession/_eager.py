@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 
 import tensorflow as tf
-from tensorflow.core.protobuf.config_pb2 import ConfigProto, OptimizerOptions
+from tensorflow.core.protobuf.config_pb2 import ConfigProto, GPUOptions, OptimizerOptions
 from tensorflow.core.protobuf.rewriter_config_pb2 import RewriterConfig
 
 from ._command import Compiled
 
-# All that `set_experimental_options` reads. It takes any other name in silence.
+# Every release from 1.15 on has the calls for devices here, and only later ones in `tf.config`.
+_devices = tf.config.experimental
+
+# All that the newest `set_experimental_options` reads. It takes any other name in silence.
 _REWRITER_TOGGLES = (
     "arithmetic_optimization",
     "auto_mixed_precision",
@@ -74,9 +77,9 @@ def _threads(config: ConfigProto, settings: _Settings) -> None:
 
 def _cpus(config: ConfigProto, settings: _Settings) -> None:
     if config.device_count.get("CPU", 0) > 0 and settings.take("device_count.CPU"):
-        devices = [tf.config.LogicalDeviceConfiguration()] * config.device_count["CPU"]
-        cpu = tf.config.list_physical_devices("CPU")[0]
-        tf.config.set_logical_device_configuration(cpu, devices)
+        devices = [_devices.VirtualDeviceConfiguration()] * config.device_count["CPU"]
+        cpu = _devices.list_physical_devices("CPU")[0]
+        _devices.set_virtual_device_configuration(cpu, devices)
 
 
 def _gpus(config: ConfigProto, settings: _Settings) -> None:
@@ -84,30 +87,31 @@ def _gpus(config: ConfigProto, settings: _Settings) -> None:
     # Limits belong to GPUs by position, so with the wrong GPUs they would be the wrong limits.
     if gpus and _VISIBLE not in settings.left_out and settings.take(_VIRTUAL):
         for gpu, parts in zip(gpus, config.gpu_options.experimental.virtual_devices):
-            devices = [
-                tf.config.LogicalDeviceConfiguration(
-                    memory_limit=limit,
-                    experimental_priority=parts.priority[at] if parts.priority else None,
-                    experimental_device_ordinal=(
-                        parts.device_ordinal[at] if parts.device_ordinal else None
-                    ),
-                )
-                for at, limit in enumerate(parts.memory_limit_mb)
-            ]
+            devices = [_logical_gpu(parts, at) for at in range(len(parts.memory_limit_mb))]
             if devices:
-                tf.config.set_logical_device_configuration(gpu, devices)
+                _devices.set_virtual_device_configuration(gpu, devices)
     # TensorFlow refuses or drops growth once any GPU has a limit.
-    is_limited = any(tf.config.get_logical_device_configuration(gpu) for gpu in gpus)
+    is_limited = any(_devices.get_virtual_device_configuration(gpu) for gpu in gpus)
     if not is_limited and settings.take("gpu_options.allow_growth"):
         for gpu in gpus:
-            tf.config.experimental.set_memory_growth(gpu, config.gpu_options.allow_growth)
+            _devices.set_memory_growth(gpu, config.gpu_options.allow_growth)
+
+
+def _logical_gpu(
+    parts: GPUOptions.Experimental.VirtualDevices, at: int
+) -> tf.config.LogicalDeviceConfiguration:
+    """Passes only what the profile sets: an older release lacks the rest, or refuses None."""
+    lists = {name: getattr(parts, name, ()) for name in ("priority", "device_ordinal")}
+    more = {f"experimental_{name}": items[at] for name, items in lists.items() if items}
+    return _devices.VirtualDeviceConfiguration(memory_limit=parts.memory_limit_mb[at], **more)
 
 
 def _visible_gpus(config: ConfigProto, settings: _Settings) -> list[tf.config.PhysicalDevice]:
     """Hides the other GPUs, and returns the profile's in its own order."""
-    gpus = tf.config.get_visible_devices("GPU")
-    if listed := config.gpu_options.visible_device_list:
-        present = tf.config.list_physical_devices("GPU")
+    gpus = _devices.get_visible_devices("GPU")
+    listed = config.gpu_options.visible_device_list
+    if listed:
+        present = _devices.list_physical_devices("GPU")
         indices = [int(index) for index in listed.split(",")]
         # A build of TensorFlow without CUDA sees fewer GPUs than the compiler does.
         gpus = [present[index] for index in indices if 0 <= index < len(present)]
@@ -116,8 +120,8 @@ def _visible_gpus(config: ConfigProto, settings: _Settings) -> list[tf.config.Ph
     if config.device_count.get("GPU", -1) >= 0 and settings.take("device_count.GPU"):
         gpus = gpus[: config.device_count["GPU"]]
     if listed or "GPU" in config.device_count:
-        tf.config.set_visible_devices(gpus, "GPU")
-        if gpus != [gpu for gpu in tf.config.list_physical_devices("GPU") if gpu in gpus]:
+        _devices.set_visible_devices(gpus, "GPU")
+        if gpus != [gpu for gpu in _devices.list_physical_devices("GPU") if gpu in gpus]:
             settings.left_out.append(f"the order of {_VISIBLE}")
     return list(gpus)
 
@@ -143,6 +147,9 @@ def _optimizers(config: ConfigProto, settings: _Settings) -> None:
         if toggle in (RewriterConfig.ON, RewriterConfig.OFF):
             values[name] = toggle == RewriterConfig.ON
     prefix = "graph_options.rewrite_options."
-    tf.config.optimizer.set_experimental_options(
-        {name: value for name, value in values.items() if settings.take(prefix + name)}
-    )
+    asked = {name: value for name, value in values.items() if settings.take(prefix + name)}
+    tf.config.optimizer.set_experimental_options(asked)
+    toggles = [name for name in asked if name in _REWRITER_TOGGLES]
+    # An older release has toggles that its call does not read.
+    kept = tf.config.optimizer.get_experimental_options() if toggles else {}
+    settings.left_out += [prefix + name for name in toggles if name not in kept]
