@@ -3,6 +3,7 @@
 As a program it takes a folder of NAME.config.pb and NAME.run.pb, and writes each NAME.json.
 It imports TensorFlow once and forks for each config, since the first session of a process
 sizes its thread pools for good. Every session is local: nothing listens or connects.
+It runs under each release's own Python, from 3.7 on.
 """
 
 import collections
@@ -24,7 +25,15 @@ SECONDS = 20
 SPARE_MEMORY = 1536 << 20
 CPUS = sorted(os.sched_getaffinity(0))[:2]
 
-C_API = ctypes.CDLL(str(Path(tf.__file__).with_name("libtensorflow_cc.so.2")))
+
+def library_with_c_api():
+    """Older releases have it in Python's own module."""
+    loaded = Path("/proc/self/maps").read_text().split()
+    names = ("/libtensorflow_cc.so.2", "/_pywrap_tensorflow_internal.so")
+    return next(path for name in names for path in loaded if path.endswith(name))
+
+
+C_API = ctypes.CDLL(library_with_c_api())
 for function in (C_API.TF_NewStatus, C_API.TF_NewSessionOptions, C_API.TF_NewGraph):
     function.restype = ctypes.c_void_p
 C_API.TF_Message.restype = ctypes.c_char_p
@@ -65,7 +74,8 @@ def step(config, options, rounds):
         tf.import_graph_def(
             v1.GraphDef.FromString(Path(f"../graph{devices}").read_bytes()), name=""
         )
-    options.output_partition_graphs |= not config.experimental.disable_output_partition_graphs
+    are_kept = not getattr(config.experimental, "disable_output_partition_graphs", False)
+    options.output_partition_graphs |= are_kept
     metadata = v1.RunMetadata()
     threads_before = len(os.listdir("/proc/self/task"))
     with v1.Session(graph=graph, config=config) as session:
@@ -91,7 +101,8 @@ def load_saved_model(config):
     C_API.TF_SetConfig(options, serialized, ctypes.c_size_t(len(serialized)), status)
     tags = (ctypes.c_char_p * 1)(b"serve")
     C_API.TF_LoadSessionFromSavedModel(options, None, b"../model", tags, 1, graph, None, status)
-    if message := C_API.TF_Message(status):
+    message = C_API.TF_Message(status)
+    if message:
         raise ValueError(message.decode())
 
 
@@ -142,7 +153,7 @@ def main(folder):
     start(save_graphs).join()
     running = {}
     for path in sorted(Path().glob("*.config.pb")):
-        name = path.name.removesuffix(".config.pb")
+        name = path.name[: -len(".config.pb")]
         if len(running) == len(CPUS):
             reap(running)
         child = start(run_capped, name)

@@ -3,9 +3,9 @@
 import json
 import re
 
-from verdicts import listing
+from verdicts import RELEASE, exists, listing
 
-FIELDS = {field["path"]: field for field in listing("defaults")}
+FIELDS = {field["path"]: field for field in listing("defaults", "--tensorflow", RELEASE)}
 
 INT32, INT64 = 2**31 - 1, 2**63 - 1
 BY_TYPE = {
@@ -59,8 +59,8 @@ BY_PATH = {
         "DebugIdentity(",
         "DebugNope",
     ],
-    f"{WATCH}.debug_urls": ["file://dump"] * 4
-    + ["FILE://dump", "dump", "file://a;b", "memcbk://a"],
+    f"{WATCH}.debug_urls": ["file://./dump"] * 4
+    + ["FILE://./dump", "file://dump", "dump", "file://./a;b", "memcbk://a"],
 }
 
 # Fields that act on each other are drawn together, or their conflicts would seldom come up.
@@ -106,7 +106,7 @@ def item(random, path):
         chosen = [child for child in below if random.random() < 0.8]
         return {child.rpartition(".")[2]: value(random, child) for child in chosen}
     if kind == "enum":
-        return random.choice(field["choices"])["name"]
+        return random.choice(list(filter(exists, field["choices"])))["name"]
     return random.choice(BY_TYPE[kind])
 
 

@@ -5,10 +5,10 @@ import random
 
 import pytest
 import random_profiles
-from verdicts import RULES, diagnostics, run_in_tensorflow
+from verdicts import OLDER, RULES, diagnostics, run_in_tensorflow
 
 SEED = int(os.environ.get("DIFFERENTIAL_SEED", "1"))
-ACCEPTED = 500
+ACCEPTED = int(os.environ.get("DIFFERENTIAL_SIZE", 150 if OLDER else 500))
 
 # These warn of a failure that a custom build, a listener or another graph would avoid.
 FAILS_UNLESS_HELPED = {
@@ -18,6 +18,9 @@ FAILS_UNLESS_HELPED = {
     "mixed-precision-crash",
     "unknown-debug-op",
     "debug-url-needs-listener",
+    "relative-debug-folder",
+    "single-threaded-loops",
+    "timeout-overflow",
 }
 
 
@@ -63,3 +66,12 @@ def test_whatever_we_refuse_fails(verdicts):
     assert len(refused) > ACCEPTED / 10
     false_alarms = [lines for lines, outcome in refused if outcome == "ran"]
     assert not false_alarms, "\n\n".join(false_alarms)
+
+
+def test_whatever_fails_is_flagged_with_no_release_named(verdicts, tmp_path):
+    for lines, _, outcome in verdicts:
+        if outcome != "ran":
+            named = diagnostics(tmp_path, lines, "laptop")
+            at_fault = {each["line"] for each in named if each["severity"] == "error"}
+            unnamed = diagnostics(tmp_path, lines, "laptop", release=None)
+            assert at_fault <= {each["line"] for each in unnamed}, lines

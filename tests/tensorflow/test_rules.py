@@ -1,14 +1,18 @@
 """Each rule's examples do in real TensorFlow what the rule says they do."""
 
 import re
+import tempfile
+from pathlib import Path
 
 import pytest
-from verdicts import RULES, diagnostics, run_in_tensorflow
+from verdicts import RULES, diagnostics, exists, is_before, run_in_tensorflow
 
 # How the bad example ends.
 FAILS = {
     "run-handler-negative-threads": "abort",
-    "negative-threads": "error: .*must be >= 0",
+    "negative-threads": "abort: .*num_threads >= 1"
+    if is_before("2.22")
+    else "error: .*must be >= 0",
     "too-many-threads": "abort",
     "pool-name-clash": "error: .*cannot re-configure",
     "no-such-pool": "error: .*Invalid inter_op_thread_pool",
@@ -16,7 +20,7 @@ FAILS = {
     "too-many-cpu-devices": "abort: .*MemoryError|error: .*bad_alloc|abort: .*bad_alloc",
     "invalid-device-filter": "error: Invalid device filter",
     "unknown-executor": "error: .*No executor factory",
-    "single-threaded-deadlock": "hang",
+    "single-threaded-deadlock": "error: .*does not support" if is_before("2.8") else "hang",
     "no-tfrt": "error: No session factory",
     "negative-version": "error: .*shouldn't be negative",
     "partition-graphs-disabled": "error: .*output_partition_graphs.* is not supported",
@@ -30,6 +34,11 @@ FAILS = {
     "unknown-debug-op": "error: .*Failed to create debug node",
     "invalid-debug-url": "error: .*__dbg_logits",
     "debug-url-needs-listener": "abort: .*No callback registered",
+    "relative-debug-folder": "abort",
+    "gpu-list-breaks-xla": "error" if is_before("2.8") else "abort: .*device_ordinal >= 0",
+    "debug-op-too-new": "error: .*Failed to create debug node DebugIdentityV3",
+    "timeout-overflow": "error: .*Timed out",
+    "single-threaded-loops": "error: .*does not support",
 }
 
 # The flagged line changes nothing. Where an aspect is named, the good example does change it,
@@ -66,22 +75,50 @@ OTHERS = [
     "watch-ignored",
 ]
 
-# A local session on a CPU shows nothing of these.
-TOPICS_OUT_OF_SIGHT = ["GPUs", "Clusters", "SavedModels"]
+# A local session on a CPU shows nothing of these, but for what test_environment.py runs.
+TOPICS_OUT_OF_SIGHT = ["GPUs", "Clusters", "SavedModels", "Environment variables"]
 OUT_OF_SIGHT = {
     "fell-back-to-cpu": "needs a GPU",
     "negative-gpu-count": "needs a GPU",
     "filter-hides-gpus": "needs a GPU",
-    "overridden-by-environment": "needs a GPU",
-    "too-new": "needs an older release",
+    "too-new": "test_releases.py holds the schema against each release",
+    "removed": "as for too-new",
+    "off-means-on": "the pass changes only graphs with collective ops",
+    "pass-needs-onednn": "needs a CPU with bfloat16",
     "unused-variable": "never reaches TensorFlow",
+    "variable-changes-kind": "never reaches TensorFlow",
     "not-carried": "is about `exec`",
     "serving-overwrites": "needs TF Serving",
     "mlir-bridge-conflict": "the bridge leaves a CPU graph as it is",
     "optimizer-errors-never-fail": "needs a pass that fails",
 }
 
-HELD = [*FAILS, *IGNORED, *TIMED, *OTHERS]
+ACCOUNTED_FOR = [*FAILS, *IGNORED, *TIMED, *OTHERS]
+
+
+def codes(lines):
+    with tempfile.TemporaryDirectory() as folder:
+        return {each["code"] for each in diagnostics(Path(folder), lines, "workstation")}
+
+
+# The rules that speak of this release, with examples that it has the fields for.
+HELD = [
+    name
+    for name in ACCOUNTED_FOR
+    if exists(RULES[name]) and "too-new" not in codes(RULES[name]["bad"])
+]
+# What a rule leaves to other releases must run on this one.
+SPARED = [
+    name for name in FAILS if not exists(RULES[name]) and "too-new" not in codes(RULES[name]["bad"])
+]
+# A good example may be good only for a newer release.
+CLEAN = [name for name in HELD if not codes(RULES[name]["good"])]
+if is_before("2.11"):
+    IGNORED["invalid-device-filter"] = None
+    del FAILS["invalid-device-filter"]
+if is_before("2.0"):
+    # There the good examples leave our graph with the same ops too.
+    IGNORED |= {"off-needs-l0": None, "unknown-pass": None}
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +126,7 @@ def seen(tmp_path_factory):
     """What TensorFlow does with each example, and with the bad one less its flagged line."""
     folder = tmp_path_factory.mktemp("rules")
     profiles = {}
-    for name in HELD:
+    for name in HELD + SPARED:
         bad, good = (re.sub("(?m)^allow = .*", "", RULES[name][key]) for key in ("bad", "good"))
         profiles[name, "bad"], profiles[name, "good"] = bad, good
         if name in IGNORED or name == "cpu-devices-are-not-cores":
@@ -105,24 +142,28 @@ def seen(tmp_path_factory):
 
 def test_every_rule_is_accounted_for():
     visible = [name for name, rule in RULES.items() if rule["topic"] not in TOPICS_OUT_OF_SIGHT]
-    assert sorted([*HELD, *OUT_OF_SIGHT]) == sorted(visible)
+    assert sorted([*ACCOUNTED_FOR, *OUT_OF_SIGHT]) == sorted([*visible, "gpu-list-breaks-xla"])
 
 
-@pytest.mark.parametrize("name", [name for name in HELD if name != "timeout-not-enforced"])
+@pytest.mark.parametrize("name", [name for name in CLEAN if name != "timeout-not-enforced"])
 def test_the_good_example_runs(seen, name):
     assert seen[name, "good"]["outcome"] == "ran"
 
 
-@pytest.mark.parametrize("name", FAILS)
+@pytest.mark.parametrize("name", [name for name in HELD if name in FAILS])
 def test_the_bad_example_fails(seen, name):
     assert re.match(FAILS[name], seen[name, "bad"]["outcome"], re.DOTALL)
 
 
-@pytest.mark.parametrize("name", IGNORED)
+def test_what_a_rule_leaves_to_other_releases_runs(seen):
+    assert {name: seen[name, "bad"]["outcome"] for name in SPARED} == dict.fromkeys(SPARED, "ran")
+
+
+@pytest.mark.parametrize("name", [name for name in HELD if name in IGNORED])
 def test_the_flagged_line_has_no_effect(seen, name):
     assert seen[name, "bad"]["outcome"] == "ran"
     assert seen[name, "bad"] == seen[name, "without"]
-    if aspect := IGNORED[name]:
+    if (aspect := IGNORED[name]) and name in CLEAN:
         assert seen[name, "good"][aspect] != seen[name, "bad"][aspect]
 
 
@@ -149,7 +190,7 @@ def test_cpu_devices_bring_no_threads(seen):
     bad, without, good = (
         seen["cpu-devices-are-not-cores", kind] for kind in ("bad", "without", "good")
     )
-    assert len(bad["devices"]) == 8
+    assert sum("/device:CPU:" in name for name in bad["devices"]) == 8
     assert bad["threads"] == without["threads"] < good["threads"]
 
 

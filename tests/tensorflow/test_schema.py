@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from google.protobuf import descriptor_pb2, descriptor_pool
 from tensorflow.core.protobuf import config_pb2
+from verdicts import listing
 
 PROTO = Path(__file__).parents[2] / "proto"
 
@@ -49,4 +50,8 @@ def declarations(message, found):
 @pytest.mark.parametrize("root", [config_pb2.ConfigProto, config_pb2.RunOptions])
 def test_our_schema_equals_the_wheels(our_pool, root):
     ours = our_pool.FindMessageTypeByName(root.DESCRIPTOR.full_name)
-    assert declarations(ours, {}) == declarations(root.DESCRIPTOR, {})
+    entries = [entry for field in listing("defaults") for entry in (field, *field["choices"])]
+    ended = {it.get("path", it.get("name")).rpartition(".")[2] for it in entries if it["until"]}
+    declared = declarations(ours, {}).items()
+    current = {name: each for name, each in declared if name.rpartition(".")[2] not in ended}
+    assert current == declarations(root.DESCRIPTOR, {})
