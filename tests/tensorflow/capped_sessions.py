@@ -7,6 +7,7 @@ It runs under each release's own Python, from 3.7 on.
 """
 
 import collections
+import contextlib
 import ctypes
 import json
 import multiprocessing.connection
@@ -14,6 +15,7 @@ import os
 import resource
 import signal
 import sys
+import time
 from pathlib import Path
 
 import tensorflow as tf
@@ -67,6 +69,18 @@ def save_graphs():
     Path("model/saved_model.pb").write_bytes(model.SerializeToString())
 
 
+def settled_threads():
+    """Waits until the others all sleep, so that one that is just ending is not counted."""
+    while True:
+        others = [
+            task for task in Path("/proc/self/task").iterdir() if task.name != str(os.getpid())
+        ]
+        with contextlib.suppress(OSError):
+            if all("\nState:\tS" in (task / "status").read_text() for task in others):
+                return len(others)
+        time.sleep(0.002)
+
+
 def step(config, options, rounds):
     """What can be seen of a session after one step."""
     devices = 2 if config.device_count.get("CPU", 1) > 1 else 1
@@ -77,13 +91,13 @@ def step(config, options, rounds):
     are_kept = not getattr(config.experimental, "disable_output_partition_graphs", False)
     options.output_partition_graphs |= are_kept
     metadata = v1.RunMetadata()
-    threads_before = len(os.listdir("/proc/self/task"))
+    threads_before = settled_threads()
     with v1.Session(graph=graph, config=config) as session:
         feeds = {"x:0": [[1.0] * 8] * 8, "rounds:0": rounds}
         session.run("answer:0", feeds, options=options, run_metadata=metadata)
         nodes = [node for part in metadata.partition_graphs for node in part.node]
         return {
-            "threads": len(os.listdir("/proc/self/task")) - threads_before,
+            "threads": settled_threads() - threads_before,
             "devices": [device.name for device in session.list_devices()],
             "ops": collections.Counter(node.op for node in nodes),
             "costs": len(metadata.cost_graph.node),

@@ -75,7 +75,7 @@ OTHERS = [
     "watch-ignored",
 ]
 
-# A local session on a CPU shows nothing of these, but for what test_environment.py runs.
+# A local session on a CPU shows little of these. test_environment.py runs some of the last.
 TOPICS_OUT_OF_SIGHT = ["GPUs", "Clusters", "SavedModels", "Environment variables"]
 OUT_OF_SIGHT = {
     "fell-back-to-cpu": "needs a GPU",

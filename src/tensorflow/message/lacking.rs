@@ -30,15 +30,18 @@ pub fn each(node: &Node, release: Release, visit: &mut impl FnMut(Lacking)) {
         Content::List(items) => items.iter().for_each(|item| each(item, release, visit)),
         Content::Table(entries) => {
             for (key, node) in entries.iter() {
-                if let Key::Field(field) = key
-                    && let Some(cause) = cause(field.since, field.ended)
-                {
-                    if node.is_written_in(field) && !matches!(node.content, Content::Failed) {
-                        let span = node.origin.map(|it| it.key);
-                        visit(Lacking { name: field.name, span, cause });
-                    }
-                } else if !matches!(key, Key::Field(field) if !node.is_written_in(field)) {
+                let Key::Field(field) = key else {
                     each(node, release, visit);
+                    continue;
+                };
+                match cause(field.since, field.ended) {
+                    _ if !node.is_written_in(field) || matches!(node.content, Content::Failed) => {}
+                    Some(cause) => visit(Lacking {
+                        name: field.name,
+                        span: node.origin.map(|it| it.key),
+                        cause,
+                    }),
+                    None => each(node, release, visit),
                 }
             }
         }

@@ -122,6 +122,19 @@ fn what_was_removed_can_be_written_for_its_releases() {
     assert_eq!(service.show("--format hex --tensorflow 2.7").stdout.trim(), "8201049a010161");
 }
 
+/// With no release named, the rule `removed` looks nowhere else.
+#[test]
+fn all_that_was_removed_is_in_two_tables() {
+    for field in listed("defaults --machine laptop.toml") {
+        let mut entries = [&field].into_iter().chain(field["choices"].as_array().unwrap());
+        if entries.any(|entry| entry["until"].is_string()) {
+            let path = field["path"].as_str().unwrap();
+            let tables = ["experimental.", "graph_options.rewrite_options.custom_optimizers."];
+            assert!(tables.iter().any(|table| path.starts_with(table)), "{path}");
+        }
+    }
+}
+
 #[test]
 fn what_was_removed_is_imported_only_for_its_releases() {
     for input in ["8201049a010161", "experimental { coordination_service: \"a\" }"] {

@@ -1,10 +1,26 @@
 //! Fields and enum values that the release does not have.
 
+use super::{Scope, Topic};
 use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject};
 use crate::tensorflow::message::lacking::{self, Cause, Lacking};
+use crate::tensorflow::schema::field::config_proto::{EXPERIMENTAL, GRAPH_OPTIONS};
+use crate::tensorflow::schema::field::graph_options::REWRITE_OPTIONS;
+use crate::tensorflow::schema::field::rewriter_config::CUSTOM_OPTIMIZERS;
 
-pub const TOO_NEW: Rule = Rule {
+pub const TOPIC: Topic = Topic {
+    title: "Releases",
+    // Only these two tables hold anything that was removed.
+    scope: Scope::When(|subject| {
+        subject.context.release.is_some()
+            || subject
+                .as_written()
+                .has_any(&[&[EXPERIMENTAL], &[GRAPH_OPTIONS, REWRITE_OPTIONS, CUSTOM_OPTIMIZERS]])
+    }),
+    rules: &[TOO_NEW, REMOVED],
+};
+
+const TOO_NEW: Rule = Rule {
     name: "too-new",
     severity: Severity::Error,
     summary: "The named release lacks the field or value",
@@ -28,7 +44,7 @@ fn too_new(subject: &Subject<'_>, findings: &mut Findings) {
     });
 }
 
-pub const REMOVED: Rule = Rule {
+const REMOVED: Rule = Rule {
     name: "removed",
     severity: Severity::Error,
     summary: "The release no longer has the field or value",

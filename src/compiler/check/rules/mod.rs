@@ -48,8 +48,6 @@ const PROFILES: Topic = Topic {
     rules: &[
         computed_zero::RULE,
         fell_back_to_cpu::RULE,
-        lacking::TOO_NEW,
-        lacking::REMOVED,
         unused_variable::RULE,
         variable_changes_kind::RULE,
     ],
@@ -65,6 +63,7 @@ pub(super) static OUTPUTS: Topic = Topic {
 /// Those that need no model.
 pub(super) static TOPICS: &[Topic] = &[
     PROFILES,
+    lacking::TOPIC,
     threads::TOPIC,
     devices::TOPIC,
     gpu::TOPIC,

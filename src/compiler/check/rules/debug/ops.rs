@@ -203,8 +203,8 @@ pub const DEBUG_OP_TOO_NEW: Rule = Rule {
     name: "debug-op-too-new",
     severity: Severity::Error,
     summary: "The release lacks the debug op",
-    why: "A release fails every step that is watched with an op that came after it, as `DebugIdentityV3` \
-          did for these. With `tolerate_debug_op_creation_failures` the step goes on, so it is a warning.",
+    why: "A release fails every step that is watched with an op that it lacks, such as \
+          `DebugIdentityV3`. With `tolerate_debug_op_creation_failures` the step goes on, so it is a warning.",
     bad: "# With `tensorflow = \"2.10\"` at the top of the file:\n[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentityV3\"]\ndebug_urls = [\"file://./dump\"]",
     good: "# With `tensorflow = \"2.10\"` at the top of the file:\n[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://./dump\"]",
     run: Run::In(THIRD_IDENTITY.earlier(), debug_op_too_new),
