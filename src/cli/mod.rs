@@ -35,6 +35,7 @@ pub use console::{Console, Failure, Outcome};
 
 use crate::base::render::MessageFormat;
 use crate::base::words;
+use crate::tensorflow::schema::Release;
 
 /// Compiles readable profiles into validated TensorFlow ConfigProto and RunOptions
 #[derive(Parser)]
@@ -60,6 +61,16 @@ struct Cli {
     /// Count warnings as errors
     #[arg(long, global = true, display_order = 100)]
     deny_warnings: bool,
+
+    /// The TensorFlow release at hand, in place of the one that a file names
+    #[arg(
+        long,
+        global = true,
+        value_name = "RELEASE",
+        value_parser = options::release,
+        display_order = 100
+    )]
+    tensorflow: Option<Release>,
 }
 
 // Only the one that is used gets built. A doc comment on a struct of arguments would replace its
@@ -117,7 +128,7 @@ fn printable(error: clap::Error) -> clap::Error {
 
 pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| printable(error).exit());
-    let console = &Console::new(cli.message_format, cli.deny_warnings);
+    let console = &Console::new(cli.message_format, cli.deny_warnings, cli.tensorflow);
     let outcome: Outcome = match cli.command {
         Command::Build(arguments) => build::run(arguments, console),
         Command::Show(arguments) => show::run(arguments, console),
@@ -137,7 +148,7 @@ pub fn main() -> ExitCode {
         Command::Trial(arguments) => measuring::trial(&arguments),
         Command::Fmt(arguments) => fmt::run(arguments, console),
         Command::Init(arguments) => init::run(arguments, console),
-        Command::Lsp(arguments) => lsp::run(arguments),
+        Command::Lsp(arguments) => lsp::run(arguments, console),
         Command::Completions(arguments) => completions::run(arguments, console),
     };
     console.conclude(outcome)

@@ -3,9 +3,11 @@
 As a program it takes a folder of NAME.config.pb and NAME.run.pb, and writes each NAME.json.
 It imports TensorFlow once and forks for each config, since the first session of a process
 sizes its thread pools for good. Every session is local: nothing listens or connects.
+It runs under each release's own Python, from 3.7 on.
 """
 
 import collections
+import contextlib
 import ctypes
 import json
 import multiprocessing.connection
@@ -13,6 +15,7 @@ import os
 import resource
 import signal
 import sys
+import time
 from pathlib import Path
 
 import tensorflow as tf
@@ -24,7 +27,15 @@ SECONDS = 20
 SPARE_MEMORY = 1536 << 20
 CPUS = sorted(os.sched_getaffinity(0))[:2]
 
-C_API = ctypes.CDLL(str(Path(tf.__file__).with_name("libtensorflow_cc.so.2")))
+
+def library_with_c_api():
+    """Older releases have it in Python's own module."""
+    loaded = Path("/proc/self/maps").read_text().split()
+    names = ("/libtensorflow_cc.so.2", "/_pywrap_tensorflow_internal.so")
+    return next(path for name in names for path in loaded if path.endswith(name))
+
+
+C_API = ctypes.CDLL(library_with_c_api())
 for function in (C_API.TF_NewStatus, C_API.TF_NewSessionOptions, C_API.TF_NewGraph):
     function.restype = ctypes.c_void_p
 C_API.TF_Message.restype = ctypes.c_char_p
@@ -58,6 +69,18 @@ def save_graphs():
     Path("model/saved_model.pb").write_bytes(model.SerializeToString())
 
 
+def settled_threads():
+    """Waits until the others all sleep, so that one that is just ending is not counted."""
+    while True:
+        others = [
+            task for task in Path("/proc/self/task").iterdir() if task.name != str(os.getpid())
+        ]
+        with contextlib.suppress(OSError):
+            if all("\nState:\tS" in (task / "status").read_text() for task in others):
+                return len(others)
+        time.sleep(0.002)
+
+
 def step(config, options, rounds):
     """What can be seen of a session after one step."""
     devices = 2 if config.device_count.get("CPU", 1) > 1 else 1
@@ -65,15 +88,16 @@ def step(config, options, rounds):
         tf.import_graph_def(
             v1.GraphDef.FromString(Path(f"../graph{devices}").read_bytes()), name=""
         )
-    options.output_partition_graphs |= not config.experimental.disable_output_partition_graphs
+    are_kept = not getattr(config.experimental, "disable_output_partition_graphs", False)
+    options.output_partition_graphs |= are_kept
     metadata = v1.RunMetadata()
-    threads_before = len(os.listdir("/proc/self/task"))
+    threads_before = settled_threads()
     with v1.Session(graph=graph, config=config) as session:
         feeds = {"x:0": [[1.0] * 8] * 8, "rounds:0": rounds}
         session.run("answer:0", feeds, options=options, run_metadata=metadata)
         nodes = [node for part in metadata.partition_graphs for node in part.node]
         return {
-            "threads": len(os.listdir("/proc/self/task")) - threads_before,
+            "threads": settled_threads() - threads_before,
             "devices": [device.name for device in session.list_devices()],
             "ops": collections.Counter(node.op for node in nodes),
             "costs": len(metadata.cost_graph.node),
@@ -91,7 +115,8 @@ def load_saved_model(config):
     C_API.TF_SetConfig(options, serialized, ctypes.c_size_t(len(serialized)), status)
     tags = (ctypes.c_char_p * 1)(b"serve")
     C_API.TF_LoadSessionFromSavedModel(options, None, b"../model", tags, 1, graph, None, status)
-    if message := C_API.TF_Message(status):
+    message = C_API.TF_Message(status)
+    if message:
         raise ValueError(message.decode())
 
 
@@ -142,7 +167,7 @@ def main(folder):
     start(save_graphs).join()
     running = {}
     for path in sorted(Path().glob("*.config.pb")):
-        name = path.name.removesuffix(".config.pb")
+        name = path.name[: -len(".config.pb")]
         if len(running) == len(CPUS):
             reap(running)
         child = start(run_capped, name)
