@@ -7,8 +7,10 @@ use crate::base::diagnostic::{self, Severity};
 use crate::base::render::MessageFormat;
 use crate::base::{Position, Sources, render};
 use crate::compiler::driver::{MachineChoice, Profiles, Project, Request};
+use crate::compiler::emit::loader::Loaded;
 use crate::system::System;
-use crate::tensorflow::message::binary;
+use crate::system::claims::Claimant;
+use crate::system::handover::Handover;
 
 /// Compiles one profile of a `.tfsession` file, as `tfsession show` does.
 ///
@@ -113,26 +115,38 @@ impl Loader {
         self
     }
 
-    /// Reads the files and the machine afresh, and compiles the profile.
+    /// Reads the files and the machine afresh, compiles the profile, and claims its GPUs until this
+    /// process ends. Under `tfsession exec` of the same profile, it gives what that compiled.
     pub fn load(&self) -> Result<Profile, Error> {
-        let world = &System::default();
+        let claimant = Claimant { id: std::process::id(), covers_children: false };
+        let world = &System::for_claimant(claimant);
+        if let Some(loaded) = Handover::take(world, Some(&self.file), &self.request) {
+            return Ok(Profile::of(&loaded, Vec::new()));
+        }
         let mut project = Project::load(world, std::slice::from_ref(&self.file));
-        let compilation = project.compile(world, &self.request, |output, _| Ok(output.checked));
-        let diagnostics =
-            compilation.diagnostics.iter().map(|it| Diagnostic::of(it, &project.sources));
-        let diagnostics: Vec<_> = diagnostics.collect();
-        let Ok([(_, checked)]) = compilation.products().as_deref().map(|it| [it[0]]) else {
+        let compilation = project.compile(world, &self.request, |output, _| {
+            Ok((Loaded::of(&output), world.machine.wanted(&output)))
+        });
+        let public = |found: &_| Diagnostic::of(found, &project.sources);
+        let mut diagnostics: Vec<_> = compilation.diagnostics.iter().map(public).collect();
+        let Ok([(_, (loaded, wanted))]) = compilation.products().as_deref().map(|it| [it[0]])
+        else {
             return Err(Error { diagnostics });
         };
-        let environment =
-            checked.environment.iter().map(|it| (it.name.to_string(), it.text.to_string()));
-        Ok(Profile {
-            config: binary::encode(&checked.config),
-            run: binary::encode(&checked.run),
+        diagnostics.extend(world.machine.claim(wanted).iter().map(public));
+        Ok(Profile::of(loaded, diagnostics))
+    }
+}
+
+impl Profile {
+    fn of(loaded: &Loaded, diagnostics: Vec<Diagnostic>) -> Self {
+        Self {
+            config: loaded.config.clone(),
+            run: loaded.run.clone(),
             warnings: diagnostics.iter().map(|it| it.report.clone()).collect(),
             diagnostics,
-            environment: environment.collect(),
-        })
+            environment: loaded.environment.clone(),
+        }
     }
 }
 

@@ -39,7 +39,7 @@
           (* blank) (? "+") "=" (not "="))
      1 'font-lock-variable-name-face keep)
     (,(rx symbol-start (group "vars." tfsession--name)) 1 'font-lock-variable-name-face)
-    (,(rx symbol-start (or "gpus" "devices" (seq (or "cpu." "host.") tfsession--name))
+    (,(rx symbol-start (or "gpus" "devices" (seq (or "cpu." "host." "rank.") tfsession--name))
           symbol-end)
      0 'font-lock-builtin-face)
     (,(rx "." (group tfsession--name)) 1 'font-lock-function-name-face)

@@ -75,7 +75,7 @@ export default grammar({
       choice(
         "gpus",
         "devices",
-        prec.right(seq(choice("cpu", "host"), optional(seq(".", field("name", $.identifier))))),
+        prec.right(seq(choice("cpu", "host", "rank"), optional(seq(".", field("name", $.identifier))))),
       ),
     call: ($) => prec(PRECEDENCE.suffix, seq(field("function", $.expression), $.arguments)),
     selection: ($) =>

@@ -45,6 +45,9 @@ def load(
 ) -> Profile:
     """Compiles a profile, and returns its `ConfigProto` and `RunOptions`.
 
+    Its GPUs are claimed until this process ends. Under `tfsession exec`, a call for the same
+    profile, or with no arguments, returns what `exec` compiled.
+
     Args:
         profile: Its name. The default is the file's only profile.
         file: The source. The default is the only `.tfsession` file in the current folder.
@@ -70,6 +73,11 @@ def apply(
         RuntimeError: TensorFlow has already started with other threads or devices.
     """
     compiled = compile_profile(profile, file, vars, None)
+    if compiled.own_mask:
+        from ._mask import show_only
+
+        show_only(compiled.own_mask["mask"])
+        compiled = compiled._replace(config=bytes.fromhex(compiled.own_mask["config"]))
     messages = _parse(compiled)
 
     from ._eager import configure

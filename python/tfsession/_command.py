@@ -27,12 +27,14 @@ class Compiled(NamedTuple):
     """Those that the profile sets to zero or false, which the messages leave out."""
     environment: dict[str, str]
     warnings: str
+    own_mask: dict[str, str] | None = None
+    """A `mask` of just the GPUs in use and its `config`, where `tf.config` needs them."""
 
 
 def compile_profile(
     profile: str | None, file: Path | None, variables: Variables | None, machine: Path | None
 ) -> Compiled:
-    command = [_program(), "show", "--format=loader"]
+    command = [_program(), "load", f"--claimant={os.getpid()}"]
     if profile is not None:
         command.append(f"--profile={profile}")
     if machine is not None:
@@ -47,7 +49,8 @@ def compile_profile(
         raise CompileError(f"\n{report}" if report else f"tfsession gave status {done.returncode}")
     output = json.loads(done.stdout)
     config, run = bytes.fromhex(output["config"]), bytes.fromhex(output["run"])
-    return Compiled(config, run, output["keys"], output["zeros"], output["environment"], report)
+    compiled = Compiled(config, run, output["keys"], output["zeros"], output["environment"], report)
+    return compiled._replace(own_mask=output.get("own_mask"))
 
 
 def _text(name: str, value: object) -> str:

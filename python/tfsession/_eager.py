@@ -73,8 +73,10 @@ def _threads(config: ConfigProto, settings: _Settings) -> None:
 
 
 def _cpus(config: ConfigProto, settings: _Settings) -> None:
-    if config.device_count.get("CPU", 0) > 0 and settings.take("device_count.CPU"):
-        devices = [tf.config.LogicalDeviceConfiguration()] * config.device_count["CPU"]
+    count = config.device_count.get("CPU", 0)
+    # One is the default, and configuring any device makes TensorFlow drop `allow_growth`.
+    if count > 0 and settings.take("device_count.CPU") and count > 1:
+        devices = [tf.config.LogicalDeviceConfiguration()] * count
         cpu = tf.config.list_physical_devices("CPU")[0]
         tf.config.set_logical_device_configuration(cpu, devices)
 
@@ -96,8 +98,9 @@ def _gpus(config: ConfigProto, settings: _Settings) -> None:
             ]
             if devices:
                 tf.config.set_logical_device_configuration(gpu, devices)
-    # TensorFlow refuses or drops growth once any GPU has a limit.
-    is_limited = any(tf.config.get_logical_device_configuration(gpu) for gpu in gpus)
+    # TensorFlow refuses or drops growth once any GPU has a limit, or the CPU is split.
+    devices = gpus and gpus + tf.config.list_physical_devices("CPU")
+    is_limited = any(tf.config.get_logical_device_configuration(device) for device in devices)
     if not is_limited and settings.take("gpu_options.allow_growth"):
         for gpu in gpus:
             tf.config.experimental.set_memory_growth(gpu, config.gpu_options.allow_growth)

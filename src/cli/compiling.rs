@@ -66,7 +66,10 @@ impl<T> Finished<T> {
             let facts = if inputs.is_empty() {
                 "no machine fact".to_owned()
             } else {
-                words::list(&inputs, "and")
+                // A rank's fact may have come to several values.
+                let mut names = Vec::from_iter(inputs.iter().map(ToString::to_string));
+                names.dedup();
+                words::list(names, "and")
             };
             let machine = results[0].machine.title();
             console.note(&format!("{verb} {count} for {machine}; the output depends on {facts}"));

@@ -16,6 +16,7 @@ mod fmt;
 mod import;
 mod init;
 mod inputs;
+mod load;
 mod lsp;
 mod model;
 mod options;
@@ -99,6 +100,9 @@ enum Command {
     Lsp(lsp::Arguments),
     /// Print a shell's completion script
     Completions(completions::Arguments),
+    /// Hand a profile to the Python package
+    #[command(hide = true)]
+    Load(load::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -120,6 +124,7 @@ pub fn main() -> ExitCode {
         Command::Model(arguments) => model::run(arguments, console),
         Command::Fmt(arguments) => fmt::run(arguments, console),
         Command::Init(arguments) => init::run(arguments, console),
+        Command::Load(arguments) => load::run(arguments, console),
         Command::Lsp(arguments) => lsp::run(arguments),
         Command::Completions(arguments) => completions::run(arguments, console),
     };

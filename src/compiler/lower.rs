@@ -50,14 +50,17 @@ pub fn lower(evaluated: &mut Evaluated, errors: &mut Report) {
 
 /// The config for a process that sees only the selected GPUs, which CUDA then numbers from 0.
 pub fn under_own_mask(evaluated: &Evaluated) -> Node {
-    let mut config = evaluated.config.clone();
-    if let Some(devices) =
-        evaluated.devices.as_ref().filter(|devices| !devices.selection.members.is_empty())
-    {
-        config.set(
-            &VISIBLE_DEVICE_LIST,
-            device_list(0..devices.selection.members.len(), devices.origin),
-        );
+    match evaluated.devices.as_ref().map_or(0, |devices| devices.selection.members.len()) {
+        0 => evaluated.config.clone(),
+        count => renumbered(&evaluated.config, count),
+    }
+}
+
+/// The config with its list of GPUs, if it has one, counting from 0.
+pub fn renumbered(config: &Node, count: usize) -> Node {
+    let mut config = config.clone();
+    if let Some(origin) = config.find(&VISIBLE_DEVICE_LIST).and_then(|list| list.origin) {
+        config.set(&VISIBLE_DEVICE_LIST, device_list(0..count, origin));
     }
     config
 }

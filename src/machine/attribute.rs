@@ -22,7 +22,11 @@ impl Attribute {
         (Self::Uuid, "uuid", "The UUID, which starts with `GPU-` or `MIG-`."),
         (Self::Pci, "pci", "The PCI address."),
         (Self::Memory, "memory", "The total memory that CUDA reports."),
-        (Self::Free, "free", "The memory that is free at this moment."),
+        (
+            Self::Free,
+            "free",
+            "The memory that is free at this moment, less what other jobs have claimed.",
+        ),
         (Self::Compute, "compute", "The compute capability, such as 8.6."),
         (Self::Utilization, "utilization", "How busy it is, from 0 to 1."),
         (Self::NumaNode, "numa_node", "The NUMA node that it is attached to."),

@@ -19,6 +19,24 @@ pub struct Gpu {
     /// From 0 to 1.
     pub utilization: Option<f64>,
     pub numa_node: Option<u32>,
+    /// Known wherever it could make TensorFlow skip the GPU.
+    pub multiprocessors: Option<u32>,
+    pub access: Access,
+}
+
+/// Whether a GPU will give this process a CUDA context.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Access {
+    #[default]
+    Open,
+    /// It takes one process, and has none.
+    Exclusive,
+    /// It takes one process, and the driver does not say whether it has one.
+    MaybeTaken,
+    Taken,
+    Prohibited,
+    Failing,
 }
 
 impl fmt::Display for Gpu {
@@ -28,7 +46,7 @@ impl fmt::Display for Gpu {
 }
 
 /// CUDA's compute capability, such as 8.6.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Capability {
     pub major: u32,
     pub minor: u32,

@@ -4,12 +4,15 @@ mod attribute;
 mod fact;
 
 mod gpu;
+pub mod rank;
+pub mod usable;
 pub mod world;
 pub mod write;
 
 pub use attribute::Attribute;
 pub use fact::{Fact, FactValue};
-pub use gpu::{Capability, Gpu};
+pub use gpu::{Access, Capability, Gpu};
+use rank::{Binding, Rank};
 
 use crate::base::{Code, Diagnostic};
 
@@ -21,11 +24,27 @@ pub trait Machine: Send + Sync {
     /// `None` where the machine does not offer the fact.
     fn fact(&self, fact: Fact) -> Option<FactValue>;
 
-    /// The GPUs that CUDA shows, in CUDA's order, or why the driver could not say.
+    /// The GPUs that CUDA shows, in CUDA's order, or why the driver could not say. A profile's
+    /// `gpus` is those that [`usable::left_out`] keeps.
     fn gpus(&self) -> Result<&[Gpu], &str>;
 
     /// Whether there could be a GPU, found without loading a driver. False means certainly none.
     fn may_have_gpus(&self) -> bool;
+
+    /// TensorFlow's threshold for a GPU's multiprocessors, where the machine sets one.
+    fn least_multiprocessors(&self) -> Option<u32> {
+        None
+    }
+
+    /// The CPUs of this rank, beside the others'. Facts alone show no other process.
+    fn binding(&self, _rank: &Rank) -> Option<Binding> {
+        let count = |fact| match self.fact(fact)? {
+            FactValue::Count(count) => usize::try_from(count).ok(),
+            _ => None,
+        };
+        let (cpus, cores) = (count(Fact::CpuCount)?, count(Fact::CpuCores)?);
+        Some(Binding { cpus, cores, pool: count(Fact::HostCpus)?, ..Binding::default() })
+    }
 }
 
 /// The error for what [`Machine::gpus`] says went wrong.

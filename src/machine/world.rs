@@ -17,6 +17,11 @@ pub trait World: Sync {
 
     fn env(&self, name: &str) -> Option<OsString>;
 
+    /// A variable's text, unless it is unset or empty.
+    fn text(&self, name: &str) -> Option<String> {
+        self.env(name).filter(|it| !it.is_empty()).map(|it| it.to_string_lossy().into_owned())
+    }
+
     /// The machine that this process runs on.
     fn live_machine(&self) -> Arc<dyn Machine>;
 }

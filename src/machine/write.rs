@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Attribute, Fact, FactValue, Gpu, Machine};
+use super::usable::ENOUGH_MULTIPROCESSORS;
+use super::{Access, Attribute, Fact, FactValue, Gpu, Machine};
 use crate::base::{Bytes, Dimension};
 
 /// A machine file with these GPUs, which reads back the same.
@@ -41,7 +42,12 @@ fn facts(machine: &dyn Machine, size: Size) -> Map<String, Value> {
 /// A GPU's index is its position in the file.
 fn attributes(gpu: &Gpu, size: Size) -> Map<String, Value> {
     let entry = |it: Attribute| Some((it.name().to_owned(), spelled(it.of(gpu)?, size)));
-    Attribute::all().filter(|&it| it != Attribute::Index).filter_map(entry).collect()
+    let known = Attribute::all().filter(|&it| it != Attribute::Index).filter_map(entry);
+    // These two are written only where they can keep TensorFlow from the GPU.
+    let few = gpu.multiprocessors.filter(|&count| count < ENOUGH_MULTIPROCESSORS);
+    let few = few.map(|count| ("multiprocessors".to_owned(), json!(count)));
+    let closed = (gpu.access != Access::Open).then(|| ("access".to_owned(), json!(gpu.access)));
+    known.chain(few).chain(closed).collect()
 }
 
 fn spelled(value: FactValue, size: Size) -> Value {

@@ -2,11 +2,14 @@
 
 #[cfg(feature = "cli")]
 pub mod atomic;
+pub mod claims;
 #[cfg(feature = "cli")]
 pub mod doctor;
+pub mod handover;
 pub mod hardware;
 #[cfg(feature = "cli")]
 mod interrupt;
+mod processes;
 pub mod recording;
 #[cfg(feature = "cli")]
 pub mod saved_model;
@@ -31,6 +34,14 @@ use crate::machine::world::World;
 #[derive(Default)]
 pub struct System {
     pub machine: Arc<LiveMachine>,
+}
+
+impl System {
+    /// For a compile whose result a process will use. From the first look at the GPUs until
+    /// [`LiveMachine::claim`], or until this is dropped, no other process can choose among them.
+    pub fn for_claimant(claimant: claims::Claimant) -> Self {
+        Self { machine: Arc::new(LiveMachine::for_claimant(claimant)) }
+    }
 }
 
 /// Reads to the end, or to one byte past the limit on a file's size.

@@ -37,11 +37,17 @@ fn each_on_the_machines_that_it_is_meant_for() {
         ("team/service", "trace", "workstation"),
         ("team/service", "debug", "laptop"),
     ];
-    let case = Case::empty().env("SLURM_LOCALID", "2");
+    let shared = Case::empty().env("LOCAL_RANK", "2").env("LOCAL_WORLD_SIZE", "4");
+    let bound = Case::empty()
+        .env("SLURM_LOCALID", "2")
+        .env("SLURM_STEP_TASKS_PER_NODE", "4")
+        .env("SLURM_GPUS_PER_TASK", "1")
+        .env("SLURM_CPU_BIND_LIST", "0xFFF,0xFFF000,0xFFF000000,0xFFF000000000");
+    let case = |machine| if machine == "bound-task" { &bound } else { &shared };
     snapshot!(
         runs.map(|(example, profile, machine)| format!(
             "{example} -p {profile} on {machine}\n  {}\n",
-            show(&case, example, profile, machine)
+            show(case(machine), example, profile, machine)
         ))
         .concat()
     );
@@ -50,10 +56,11 @@ fn each_on_the_machines_that_it_is_meant_for() {
 #[test]
 fn a_rank_with_no_gpu_left_is_refused() {
     let output = Case::empty()
-        .env("SLURM_LOCALID", "4")
+        .env("MPI_LOCALRANKID", "4")
+        .env("MPI_LOCALNRANKS", "5")
         .command("check --machine node.toml")
         .arg(repository("examples/ranks.tfsession"))
         .output()
         .unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("more ranks on this node than GPUs"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("more ranks than GPUs"));
 }

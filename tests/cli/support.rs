@@ -111,7 +111,7 @@ impl Case {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfsession"));
         for (name, _) in env::vars_os() {
-            if ["TF_", "CUDA_", "CLICOLOR", "NO_COLOR"]
+            if ["TF_", "TFSESSION_", "CUDA_", "SLURM_", "WSL_", "CLICOLOR", "NO_COLOR"]
                 .iter()
                 .any(|prefix| name.to_string_lossy().starts_with(prefix))
             {
@@ -121,6 +121,8 @@ impl Case {
         command
             .args(shlex::split(arguments).unwrap())
             .current_dir(self.folder.path())
+            // Its own folder, so that no test sees another's claims.
+            .env("TFSESSION_CLAIMS", self.folder.path())
             .envs(self.environment.clone());
         command
     }

@@ -17,7 +17,7 @@
 (enum_name) @constant
 
 (variable ["vars" (identifier)] @variable)
-(fact ["gpus" "devices" "cpu" "host" (identifier)] @variable.builtin)
+(fact ["gpus" "devices" "cpu" "host" "rank" (identifier)] @variable.builtin)
 (attribute) @variable.parameter
 (call function: (attribute) @function.builtin)
 (selector) @function.method.call

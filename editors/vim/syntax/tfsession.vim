@@ -33,7 +33,7 @@ syntax match tfsessionOperator contained "[-+*/%~]\|[<>]=\=\|[=!]="
 syntax match tfsessionAttribute contained /\h\w*/
 syntax match tfsessionEnum contained /\u[A-Z0-9_]*\>/
 syntax match tfsessionFunction contained /\h\w*\ze\s*(/
-syntax match tfsessionFact contained /\%(gpus\|devices\)\>\|\%(cpu\|host\)\>\%(\s*\.\h\w*\)\=/
+syntax match tfsessionFact contained /\%(gpus\|devices\)\>\|\%(cpu\|host\|rank\)\>\%(\s*\.\h\w*\)\=/
 syntax match tfsessionVariable contained /vars\>\%(\s*\.\h\w*\)\=/
 syntax match tfsessionDot contained /\.\%(\h\w*\)\=/ contains=tfsessionSelector
 syntax match tfsessionSelector contained /\h\w*/

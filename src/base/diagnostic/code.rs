@@ -81,6 +81,10 @@ codes! {
         UnknownDevice "unknown-device" "A name in `devices` is not a device's."
         AmbiguousDevice "ambiguous-device" "The start of a UUID fits several GPUs."
         DuplicateDevice "duplicate-device" "A GPU is named twice."
+        UnusableGpu "unusable-gpu" "TensorFlow would skip a selected GPU, or the GPU refuses a context."
+        UnknownRank "unknown-rank" "A launcher's variables are incomplete, or cannot be right."
+        UnknownShare "unknown-share" "There are more ranks than GPUs, or no telling which ranks see the same ones."
+        NotClaimed "not-claimed" "A warning: the job runs, but other jobs are not told of its GPUs."
         InvalidGpuMemory "invalid-gpu-memory" "A GPU would get too little memory, or too much."
         DeviceConflict "device-conflict" "A field is set by hand beside `devices` or `gpu_memory`."
     }
@@ -129,6 +133,7 @@ codes! {
         BadDeviceOrder "bad-device-order" "CUDA refuses `CUDA_DEVICE_ORDER`."
         NoMigSlices "no-mig-slices" "MIG mode is on, with no slice."
         GpuTooSmall "gpu-too-small" "A GPU is below `TF_MIN_GPU_MULTIPROCESSOR_COUNT`, whose default is 8, or the largest GPU's count if that is less."
+        GpuUnusable "gpu-unusable" "A GPU is too old for TensorFlow or the wheel's kernels, refuses a context, or is dead."
         MissingLibraries "missing-libraries" "A CUDA library is absent."
         WrongCudaVersion "wrong-cuda-version" "A CUDA library is of another major version."
         BrokenLibraries "broken-libraries" "A CUDA library does not load."

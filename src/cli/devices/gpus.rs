@@ -3,28 +3,32 @@
 use comfy_table::{Table, presets};
 
 use crate::base::Bytes;
-use crate::machine::{Capability, Gpu};
+use crate::machine::{Capability, Gpu, Machine, usable};
 use crate::system::hardware::LiveMachine;
 use crate::system::hardware::nvidia::{Card, ORDER, Slice, Survey, Visibility};
 use crate::tensorflow::variables::MASK;
 
-const HEADER: [&str; 7] =
-    ["TensorFlow", "CUDA", "nvidia-smi", "Model", "Memory in use", "Compute", "UUID"];
+const HEADER: [&str; 8] =
+    ["TensorFlow", "CUDA", "nvidia-smi", "Model", "Memory in use", "Busy", "Compute", "UUID"];
 const UNKNOWN: &str = "-";
 
 type Row = [String; HEADER.len()];
 
 /// The GPUs that CUDA shows, then those that it hides and what hides them.
-pub fn all(gpus: &[&Gpu], live: Option<&LiveMachine>) -> String {
+pub fn all(gpus: &[&Gpu], machine: &dyn Machine, live: Option<&LiveMachine>) -> String {
     let survey = live.and_then(|live| live.survey().ok());
     let hidden = survey.map(Survey::hidden).unwrap_or_default();
-    let rows = shown_rows(gpus, survey).chain(hidden.iter().copied().map(hidden_row));
-    match (gpus, &hidden[..], live) {
+    let least = machine.least_multiprocessors();
+    let is_skipped = |gpu: &Gpu| usable::skipped(gpu, gpus, least).is_some();
+    let rows = shown_rows(gpus, survey, is_skipped).chain(hidden.iter().copied().map(hidden_row));
+    let faults = survey.iter().flat_map(|it| &it.faults).map(|fault| format!("\n{fault}.\n"));
+    let listed = match (gpus, &hidden[..], live) {
         ([], [], None) => "The machine file lists no GPUs.\n".to_owned(),
         ([], [], Some(_)) => "CUDA shows no GPUs; `tfsession doctor` says why.\n".to_owned(),
         (_, [], _) => table(rows),
         _ => format!("{}\n{}\n", table(rows), why_hidden(&Visibility::from_environment())),
-    }
+    };
+    listed + &faults.collect::<String>()
 }
 
 /// TensorFlow numbers the selected GPUs in the order selected.
@@ -32,7 +36,7 @@ pub fn selected(gpus: &[&Gpu], live: Option<&LiveMachine>) -> String {
     if gpus.is_empty() {
         return "The CPU alone.\n".to_owned();
     }
-    table(shown_rows(gpus, live.and_then(|live| live.survey().ok())))
+    table(shown_rows(gpus, live.and_then(|live| live.survey().ok()), |_| false))
 }
 
 fn why_hidden(visibility: &Visibility) -> String {
@@ -45,15 +49,22 @@ fn why_hidden(visibility: &Visibility) -> String {
     }
 }
 
-fn shown_rows(gpus: &[&Gpu], survey: Option<&Survey>) -> impl Iterator<Item = Row> {
-    gpus.iter().enumerate().map(move |(position, gpu)| {
+fn shown_rows(
+    gpus: &[&Gpu],
+    survey: Option<&Survey>,
+    is_skipped: impl Fn(&Gpu) -> bool,
+) -> impl Iterator<Item = Row> {
+    let mut names = (0..).map(|position| format!("/device:GPU:{position}"));
+    gpus.iter().map(move |gpu| {
+        let name = if is_skipped(gpu) { None } else { names.next() };
         let card = survey.and_then(|survey| survey.cards.iter().find(|card| card.holds(gpu)));
         [
-            format!("/device:GPU:{position}"),
+            name.unwrap_or_else(|| "skipped".to_owned()),
             gpu.index.to_string(),
             card.map_or(UNKNOWN.to_owned(), |card| smi_number(card, card.slice(gpu))),
             gpu.name.clone(),
             usage(Some(gpu.memory), gpu.free),
+            busy(gpu.utilization),
             gpu.compute.to_string(),
             short(gpu.uuid.as_deref()),
         ]
@@ -62,15 +73,16 @@ fn shown_rows(gpus: &[&Gpu], survey: Option<&Survey>) -> impl Iterator<Item = Ro
 
 fn hidden_row((card, slice): (&Card, Option<&Slice>)) -> Row {
     let (name, uuid, memory, free) = match slice {
-        Some(it) => (it.name.as_ref().unwrap_or(&card.name), &it.uuid, it.memory, it.free),
-        None => (&card.name, &card.uuid, card.memory, card.free),
+        Some(it) => (it.name.as_ref().or(card.name.as_ref()), &it.uuid, it.memory, it.free),
+        None => (card.name.as_ref(), &card.uuid, card.memory, card.free),
     };
     [
         "hidden".to_owned(),
         UNKNOWN.to_owned(),
         smi_number(card, slice),
-        name.clone(),
+        name.map_or(UNKNOWN, String::as_str).to_owned(),
         usage(memory, free),
+        busy(card.utilization),
         card.compute.as_ref().map_or(UNKNOWN.to_owned(), Capability::to_string),
         short(uuid.as_deref()),
     ]
@@ -78,6 +90,10 @@ fn hidden_row((card, slice): (&Card, Option<&Slice>)) -> Row {
 
 fn smi_number(card: &Card, slice: Option<&Slice>) -> String {
     slice.map_or(card.number.to_string(), |slice| format!("{}:{}", card.number, slice.number))
+}
+
+fn busy(utilization: Option<f64>) -> String {
+    utilization.map_or(UNKNOWN.to_owned(), |share| format!("{:.0}%", share * 100.0))
 }
 
 fn usage(memory: Option<Bytes>, free: Option<Bytes>) -> String {

@@ -2,6 +2,7 @@
 
 mod gpus;
 mod host;
+mod sharing;
 
 use std::path::Path;
 
@@ -55,7 +56,15 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         (Layout::Json, _) => return console.print_json(&write::json(machine, &gpus)),
         (Layout::Toml, _) => return console.write(write::toml(machine, &gpus).as_bytes()),
         (Layout::Human, Some(_)) => gpus::selected(&gpus, live),
-        (Layout::Human, None) => host::describe(machine, live) + "\n" + &gpus::all(&gpus, live),
+        (Layout::Human, None) => [
+            host::describe(machine, live),
+            sharing::rank(machine, &world),
+            "\n".to_owned(),
+            gpus::all(&gpus, machine, live),
+            sharing::left_out(machine),
+            live.map(|live| sharing::claims(&gpus, live)).unwrap_or_default(),
+        ]
+        .concat(),
     };
     console.print(&words::printable(&text))
 }

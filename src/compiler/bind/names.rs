@@ -6,6 +6,7 @@ use crate::language::program::{Function, Selector, Term, TermKind};
 use crate::language::syntax::ast::{Expr, ExprKind, Key};
 use crate::language::syntax::table::{Body, Table};
 use crate::language::value::Name;
+use crate::machine::rank::RankFact;
 use crate::machine::{Attribute, Fact};
 
 type Resolved = Result<TermKind, Diagnostic>;
@@ -110,6 +111,7 @@ impl Binder<'_> {
     ) -> Resolved {
         let value = match base.kind {
             ExprKind::Name("vars") => self.variable(key),
+            ExprKind::Name("rank") => TermKind::Rank(rank_fact(key)?),
             ExprKind::Name(group @ ("cpu" | "host")) => TermKind::Fact(fact(group, key, span)?),
             _ => {
                 return self.selector(base, key, arguments, Span { start: key.span.start, ..span });
@@ -206,5 +208,14 @@ fn fact(group: &str, key: &Key<'_>, span: Span) -> Result<Fact, Diagnostic> {
                 Fact::all().filter_map(|fact| fact.name_in(group)),
             ),
         }
+    })
+}
+
+fn rank_fact(key: &Key<'_>) -> Result<RankFact, Diagnostic> {
+    RankFact::all().find(|fact| fact.member() == key.name).ok_or_else(|| {
+        let message = format!("there is no fact `rank.{}`", words::clipped(&key.name));
+        let error = Code::UnknownName.error(message).at(key.span, "unknown fact");
+        let known = RankFact::all().map(RankFact::member);
+        suggest::choose(error, key.span, &key.name, "facts there", known)
     })
 }

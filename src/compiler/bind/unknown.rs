@@ -41,6 +41,7 @@ pub(super) fn name(name: &str, span: Span, gpu_in_scope: bool) -> Diagnostic {
         "none" | "null" | "nil" => error.rewrite(span, "unset"),
         "cpu" => error.help(CPU).fix(span, "\"cpu\""),
         "host" => error.help("write a fact such as `host.memory`"),
+        "rank" => error.help("write a fact such as `rank.index`, or a variable as `vars.rank`"),
         "vars" => error.help("write `vars.NAME`"),
         _ if is_enum_value(name) => error.rewrite(span, &name.to_uppercase()),
         _ => match (Function::all().find(|it| it.name() == name), nearest_name(name, gpu_in_scope))
@@ -54,7 +55,7 @@ pub(super) fn name(name: &str, span: Span, gpu_in_scope: bool) -> Diagnostic {
 
 fn nearest_name(name: &str, gpu_in_scope: bool) -> Option<&'static str> {
     let attributes = Attribute::all().map(Attribute::name).filter(|_| gpu_in_scope);
-    let words = ["gpus", "devices", "true", "false", "unset", "vars", "cpu", "host"];
+    let words = ["gpus", "devices", "true", "false", "unset", "vars", "cpu", "host", "rank"];
     let mut known = words.into_iter().chain(attributes);
     suggest::nearest(name, known.clone().chain(Fact::all().map(Fact::name)))
         .or_else(|| known.find(|known| name.len() > 2 && known.starts_with(name)))

@@ -1,7 +1,7 @@
 //! Which of the machine's GPUs a config gives TensorFlow, and how many devices it makes of them.
 
 use super::{Subject, View};
-use crate::machine::Gpu;
+use crate::machine::{Gpu, usable};
 use crate::tensorflow::device_name::DeviceName;
 use crate::tensorflow::schema::field::{
     config_proto, gpu_options, gpu_options_experimental as experimental,
@@ -59,7 +59,7 @@ impl<'a> Subject<'a> {
         }
         let all = self.context.machine.gpus().ok()?;
         let list = self.config.get(config_proto::GPU_OPTIONS).get(gpu_options::VISIBLE_DEVICE_LIST);
-        Some(match *ordinals(list.text()).ok()? {
+        let listed: Vec<&Gpu> = match *ordinals(list.text()).ok()? {
             _ if all.is_empty() => Vec::new(),
             [] => all.iter().collect(),
             ref listed => listed
@@ -67,7 +67,11 @@ impl<'a> Subject<'a> {
                 .filter(|&&ordinal| ordinal != SKIPPED)
                 .map(|&ordinal| all.get(usize::try_from(ordinal).ok()?))
                 .collect::<Option<_>>()?,
-        })
+        };
+        let written = self.environment(usable::MIN_MULTIPROCESSORS).and_then(usable::threshold);
+        let least = written.or_else(|| self.context.machine.least_multiprocessors());
+        let is_kept = |gpu: &&Gpu| usable::skipped(gpu, &listed, least).is_none();
+        Some(listed.iter().copied().filter(is_kept).collect())
     }
 
     /// How many devices of type `GPU` the session has, after each GPU is split.

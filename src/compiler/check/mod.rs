@@ -4,6 +4,7 @@
 
 mod consumer;
 
+mod demand;
 mod findings;
 mod gpus;
 pub mod rules;
@@ -171,4 +172,5 @@ pub struct Output<'a> {
     pub consumer: Consumer,
     pub machine: &'a dyn Machine,
     pub checked: Checked,
+    pub context: Context<'a>,
 }

@@ -175,8 +175,10 @@ fn run<T>(
             model: request.model.as_deref(),
         };
         let checked = check::check(evaluated, context, &modules.allowed(job.profile), &mut report)?;
-        let product =
-            keep(Output { name: &profile.name.text, consumer, machine, checked }, &mut report)?;
+        let product = keep(
+            Output { name: &profile.name.text, consumer, machine, checked, context },
+            &mut report,
+        )?;
         report.verdict().map(|()| product)
     });
     let compiled = Compiled {

@@ -10,6 +10,10 @@ use crate::machine::{Gpu, Machine};
 use crate::tensorflow::message::{Node, binary};
 use crate::tensorflow::variables::{CARRIERS, MASK};
 
+/// The variables that hold the two messages.
+pub const CONFIG: &str = "TFSESSION_CONFIG";
+pub const RUN: &str = "TFSESSION_RUN";
+
 pub struct Variable {
     pub name: String,
     pub value: String,
@@ -22,8 +26,8 @@ pub fn variables(output: &Output<'_>, report: &mut Report) -> Result<Vec<Variabl
     let variable = |name: &str, value, carries| Variable { name: name.to_owned(), value, carries };
     let encoded = |message: &Node| BASE64_STANDARD.encode(binary::encode(message));
     let mut variables = vec![
-        variable("TFSESSION_CONFIG", encoded(&lower::under_own_mask(checked)), None),
-        variable("TFSESSION_RUN", encoded(&checked.run), None),
+        variable(CONFIG, encoded(&lower::under_own_mask(checked)), None),
+        variable(RUN, encoded(&checked.run), None),
     ];
 
     if let Some(devices) = &checked.devices {

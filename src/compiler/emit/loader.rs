@@ -1,24 +1,63 @@
-//! All that the Python package needs of a profile, so that loading one starts one process.
+//! All that a program needs of a profile, so that Python starts one process to load one.
 
 use serde_json::{Value, json};
 
-use crate::compiler::check::Checked;
+use crate::compiler::check::Output;
+use crate::compiler::lower;
 use crate::tensorflow::message::binary;
 
-/// Beside the two messages, it lists the keys that the profile sets: the bytes alone cannot tell
-/// `allow_soft_placement = false` from silence, and in eager code the two differ.
-pub fn render(checked: &Checked) -> String {
-    let keys = |written| {
-        let leaves = checked.leaves().filter(|leaf| leaf.is_written == written);
-        leaves.map(|leaf| leaf.path).collect::<Value>()
-    };
-    let environment = checked.environment.iter().map(|it| (&*it.name, &*it.text));
-    let loaded = json!({
-        "config": hex::encode(binary::encode(&checked.config)),
-        "run": hex::encode(binary::encode(&checked.run)),
-        "keys": keys(true),
-        "zeros": keys(false),
-        "environment": environment.collect::<Value>(),
-    });
-    format!("{loaded}\n")
+pub struct Loaded {
+    pub config: Vec<u8>,
+    pub run: Vec<u8>,
+    /// The keys that the profile sets, and those that it sets to zero: the bytes alone cannot tell
+    /// `allow_soft_placement = false` from silence, and in eager code the two differ.
+    pub keys: Vec<String>,
+    pub zeros: Vec<String>,
+    pub environment: Vec<(String, String)>,
+    /// A mask of just the GPUs in use and the config to go with it, where eager code needs them.
+    pub own_mask: Option<(String, Vec<u8>)>,
+}
+
+impl Loaded {
+    pub fn of(output: &Output<'_>) -> Self {
+        let checked = &output.checked;
+        let keys = |written| {
+            let leaves = checked.leaves().filter(|leaf| leaf.is_written == written);
+            leaves.map(|leaf| leaf.path).collect()
+        };
+        let environment = checked.environment.iter();
+        Self {
+            config: binary::encode(&checked.config),
+            run: binary::encode(&checked.run),
+            keys: keys(true),
+            zeros: keys(false),
+            environment: environment.map(|it| (it.name.to_string(), it.text.to_string())).collect(),
+            own_mask: own_mask(output),
+        }
+    }
+
+    pub fn render(&self) -> String {
+        let mut loaded = json!({
+            "config": hex::encode(&self.config),
+            "run": hex::encode(&self.run),
+            "keys": self.keys,
+            "zeros": self.zeros,
+            "environment": Value::from_iter(self.environment.iter().cloned()),
+        });
+        if let Some((mask, config)) = &self.own_mask {
+            loaded["own_mask"] = json!({ "mask": mask, "config": hex::encode(config) });
+        }
+        format!("{loaded}\n")
+    }
+}
+
+/// `tf.config` numbers the GPUs that TensorFlow does not skip, and then takes those numbers for
+/// CUDA's. So it reaches the wrong card for any GPU from the first that is skipped.
+fn own_mask(output: &Output<'_>) -> Option<(String, Vec<u8>)> {
+    let gpus: Vec<_> = output.demand().into_iter().map(|(gpu, _)| gpu).collect();
+    let last = gpus.iter().map(|gpu| gpu.index).max()?;
+    output.first_skipped_gpu().filter(|&first| first <= last)?;
+    let uuids: Option<Vec<&str>> = gpus.iter().map(|gpu| gpu.uuid.as_deref()).collect();
+    let config = lower::renumbered(&output.checked.config, gpus.len());
+    Some((uuids?.join(","), binary::encode(&config)))
 }

@@ -2,7 +2,7 @@
 
 mod env;
 pub mod launch;
-mod loader;
+pub mod loader;
 pub mod serving;
 mod source;
 
@@ -186,7 +186,7 @@ impl Format {
             Self::ServingFlags => serving::flags(node),
             Self::ServingPlatform => Ok(serving::platform(output)),
             Self::Env => Ok(env::render(output, report)?),
-            Self::Loader => Ok(loader::render(&output.checked)),
+            Self::Loader => Ok(loader::Loaded::of(output).render()),
         };
         rendered.map(|text| done(text.into_bytes())).map_err(|error| report.error(error))
     }

@@ -88,6 +88,7 @@ impl<'p> Evaluator<'p> {
             }
         }
         all_found?;
+        self.admit_together(named.iter().copied())?;
         Ok(named.into_iter().map(|(index, _)| index).collect())
     }
 
@@ -167,6 +168,9 @@ impl Selection {
                 input.members.iter().map(|&member| &gpus[member]),
                 &step.read,
             ),
+            None if !gpus.is_empty() => {
+                "TensorFlow can use none of the GPUs; `tfsession devices` says why".to_owned()
+            }
             None if machine.name().is_some() => "the machine file lists no GPUs".to_owned(),
             None => "CUDA shows this process no GPUs; `tfsession doctor` says why".to_owned(),
         };

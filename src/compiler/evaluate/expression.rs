@@ -3,7 +3,7 @@
 use super::trace::Input;
 use super::{Attempt, Evaluator, functions, operators};
 use crate::base::{Code, limits};
-use crate::language::kinds::signature;
+use crate::language::kinds::{share, signature};
 use crate::language::program::{Function, Term, TermKind};
 use crate::language::syntax::ast::Binary;
 use crate::language::value::{Data, Name, Operand, Provenance, Value};
@@ -65,6 +65,7 @@ impl<'p> Evaluator<'p> {
                 let (left, right) = (self.report(left), self.part(&sides[1]));
                 let (right, left) = (right?, left?);
                 self.spend(operators::cost(*operator, &left.data, &right.data), span)?;
+                share::compared(*operator, sides, [Some(&left.data), Some(&right.data)])?;
                 operators::binary(*operator, &left, &right, span)?
             }
             TermKind::Unary(operator, operand) => {
@@ -78,6 +79,7 @@ impl<'p> Evaluator<'p> {
                     .ok_or_else(|| self.lacks(&format!("`{}`", fact.name()), span))?;
                 value.to_data(span)
             }
+            TermKind::Rank(fact) => self.rank(*fact, span)?,
             TermKind::Gpus => Data::Gpus(self.all_gpus(span)?),
             TermKind::Devices => Data::Gpus(self.read_devices(span)?),
             TermKind::Attribute(attribute) => {

@@ -11,8 +11,10 @@ mod functions;
 mod gpu_memory;
 mod merge;
 mod operators;
+mod rank;
 mod selectors;
 pub mod trace;
+mod usable;
 
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ use crate::language::kinds::signature;
 use crate::language::program::{Selector, Term};
 use crate::language::syntax::ast::Binary;
 use crate::language::value::{Data, Kind, Operand, Selection, Value};
-use crate::machine::{Attribute, Gpu, driver_failure};
+use crate::machine::{Attribute, Gpu, driver_failure, usable};
 
 pub(super) fn narrowed(
     input: &Arc<Selection>,
@@ -28,9 +28,10 @@ impl<'p> Evaluator<'p> {
     }
 
     pub(super) fn all_gpus(&mut self, span: Span) -> Attempt<Arc<Selection>> {
-        let count = self.gpus(span)?.len();
-        self.spend(count / 8, span)?;
-        Ok(Arc::new(Selection::of((0..count).collect(), span)))
+        let (all, least) = (self.gpus(span)?, self.least_multiprocessors());
+        self.spend(all.len() / 8, span)?;
+        let kept = all.iter().filter(|gpu| usable::left_out(gpu, all, least).is_none());
+        Ok(Arc::new(Selection::of(kept.map(|gpu| gpu.index).collect(), span)))
     }
 
     pub(super) fn attribute(

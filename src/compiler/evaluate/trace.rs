@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::Span;
 use crate::language::value::Value;
+use crate::machine::rank::{RankFact, Share};
 use crate::machine::{Attribute, Fact};
 
 #[derive(Clone, Debug)]
@@ -66,6 +67,8 @@ impl Part {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Input {
     Fact(Fact),
+    /// With what it came to, since it rests on other processes and cannot be asked for again.
+    Rank(RankFact, Arc<Share>),
     /// Which GPUs there are.
     Gpus,
     Attribute(Attribute),
@@ -82,6 +85,7 @@ impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Fact(fact) => f.write_str(fact.name()),
+            Self::Rank(fact, _) => f.write_str(fact.name()),
             Self::Gpus => f.write_str("gpus"),
             Self::Attribute(attribute) => write!(f, "gpus.{}", attribute.name()),
             Self::Environment { name, .. } => {

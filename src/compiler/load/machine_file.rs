@@ -17,6 +17,9 @@ use crate::machine::{Attribute, Capability, Fact, FactValue, Gpu, Machine, world
 const HOW_TO_WRITE: &str = "a machine file is plain TOML, with sizes in quotes; \
     `tfsession devices --format toml` writes one";
 
+const ACCESS: &str =
+    r#"`access` is "open", "exclusive", "maybe-taken", "taken", "prohibited" or "failing""#;
+
 #[derive(Debug)]
 pub struct DescribedMachine {
     name: String,
@@ -142,7 +145,14 @@ impl Validator {
 
     fn gpu(&mut self, index: usize, table: &Written) -> Option<Gpu> {
         let attributes = || Attribute::all().filter(|&it| it != Attribute::Index);
-        let values = self.table(table, &Vec::from_iter(attributes().map(Attribute::name)))?;
+        let mut keys = Vec::from_iter(attributes().map(Attribute::name));
+        let extras = keys.len();
+        keys.extend(table.get_ref().as_table().iter().flat_map(|_| ["multiprocessors", "access"]));
+        let values = self.table(table, &keys)?;
+        let extra = |at: usize| values.get(extras + at).copied().flatten();
+        let multiprocessors =
+            extra(0).and_then(|it| self.value(it, "`multiprocessors` is a whole number", Some));
+        let access = extra(1).and_then(|it| self.value(it, ACCESS, Some)).unwrap_or_default();
         let (mut name, mut uuid, mut pci, mut memory, mut free) = Default::default();
         let (mut compute, mut utilization, mut numa_node) = (None, Some(0.0), None);
         for (attribute, written) in attributes().zip(values) {
@@ -173,7 +183,19 @@ impl Validator {
             }
         }
         let (name, memory, compute, free) = (name?, memory?, compute?, free.or(memory));
-        Some(Gpu { index, name, uuid, pci, memory, free, compute, utilization, numa_node })
+        Some(Gpu {
+            index,
+            name,
+            uuid,
+            pci,
+            memory,
+            free,
+            compute,
+            utilization,
+            numa_node,
+            multiprocessors,
+            access,
+        })
     }
 
     /// The value of each of `keys`, in a table that has no others.

@@ -2,6 +2,7 @@
 
 use crate::base::{Dimension, Span};
 use crate::language::value::{Data, Kind, Number, Value};
+use crate::machine::rank::RankFact;
 use crate::machine::{Attribute, Fact, FactValue};
 
 impl Fact {
@@ -16,6 +17,12 @@ impl Fact {
             Self::CpuFeatures => Kind::List(&Kind::Text),
             Self::HostMemory => Kind::SIZE,
         }
+    }
+}
+
+impl RankFact {
+    pub fn kind(self) -> Kind {
+        if self == Self::Gpus { Kind::Gpus } else { Kind::Number }
     }
 }
 

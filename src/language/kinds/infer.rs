@@ -2,7 +2,7 @@
 
 use super::{Kinds, misplaced_unset};
 use crate::base::limits;
-use crate::language::kinds::signature;
+use crate::language::kinds::{share, signature};
 use crate::language::program::{Term, TermKind};
 use crate::language::value::{Data, Kind, Operand};
 
@@ -26,6 +26,7 @@ impl<'p> Kinds<'p, '_> {
             TermKind::Literal(_) => Err(misplaced_unset(term.span)),
             TermKind::Variable(name) => Ok(self.variable(name)),
             TermKind::Fact(fact) => Ok(fact.kind()),
+            TermKind::Rank(fact) => Ok(fact.kind()),
             TermKind::Gpus | TermKind::Devices => Ok(Kind::Gpus),
             TermKind::Attribute(attribute) => Ok(attribute.kind()),
             TermKind::List(items) => {
@@ -39,7 +40,9 @@ impl<'p> Kinds<'p, '_> {
                 signature::unary(*operator, self.operand(operand))
             }
             TermKind::Binary(operator, sides) => {
-                signature::binary(*operator, self.operand(&sides[0]), self.operand(&sides[1]))
+                let (left, right) = (self.operand(&sides[0]), self.operand(&sides[1]));
+                share::compared(*operator, sides, [left.data, right.data])
+                    .and_then(|()| signature::binary(*operator, left, right))
             }
             TermKind::If(parts) => {
                 self.condition(&parts[0]);

@@ -8,6 +8,7 @@ mod facts;
 pub mod fill;
 mod infer;
 mod place;
+pub mod share;
 pub mod signature;
 mod target;
 mod variables;

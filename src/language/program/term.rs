@@ -3,6 +3,7 @@
 use crate::base::{Reported, Span};
 use crate::language::syntax::ast::{Binary, Unary};
 use crate::language::value::{Data, Name};
+use crate::machine::rank::RankFact;
 use crate::machine::{Attribute, Fact};
 
 #[derive(Debug)]
@@ -18,6 +19,7 @@ pub enum TermKind {
     Fact(Fact),
     Gpus,
     Devices,
+    Rank(RankFact),
     /// Of the GPU that a selector or `gpu_memory` is looking at.
     Attribute(Attribute),
     List(Vec<Term>),

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::python::entries;
-use super::{Finding, Toolkit, variable};
+use super::{Finding, Toolkit};
 use crate::base::Code;
 use crate::base::words::{count, list};
-use crate::system::hardware::nvidia;
+use crate::machine::usable::{self, MIN_MULTIPROCESSORS, Obstacle};
+use crate::machine::{Capability, Gpu, Machine};
+use crate::system::hardware::LiveMachine;
 use crate::system::hardware::nvidia::{Card, Driver, Mask, ORDER, Survey, Visibility, cuda};
 use crate::tensorflow::variables::MASK;
-
-const MIN_MULTIPROCESSORS: &str = "TF_MIN_GPU_MULTIPROCESSOR_COUNT";
 
 pub struct Evidence {
     cards_on_bus: usize,
@@ -19,16 +19,19 @@ pub struct Evidence {
     /// Other commands ask CUDA only where NVML cannot answer, but CUDA can fail while NVML works.
     cuda: Result<cuda::Answer, String>,
     min_multiprocessors: Option<u32>,
+    /// The oldest GPU that the wheel has kernels for.
+    oldest: Option<Capability>,
 }
 
 impl Evidence {
-    pub fn gather() -> Self {
-        let visibility = Visibility::from_environment();
+    pub fn gather(oldest: Option<Capability>) -> Self {
+        let (visibility, machine) = (Visibility::from_environment(), LiveMachine::default());
         Self {
             cards_on_bus: cards_on_bus(Path::new("/sys/bus/pci/devices")),
-            survey: nvidia::survey(&visibility),
+            survey: machine.survey().cloned().map_err(str::to_owned),
             cuda: cuda::read(),
-            min_multiprocessors: variable(MIN_MULTIPROCESSORS).and_then(|it| it.parse().ok()),
+            min_multiprocessors: machine.least_multiprocessors(),
+            oldest,
             visibility,
         }
     }
@@ -80,7 +83,7 @@ pub fn examine(evidence: &Evidence, toolkit: &Toolkit) -> Vec<Finding> {
             format!("CUDA shows {}: {names}", count(devices.len(), "GPU")),
         ));
         findings.extend(partly_hidden(survey, &evidence.visibility));
-        findings.extend(too_small(devices, evidence.min_multiprocessors));
+        findings.extend(unusable(survey, evidence));
     }
     findings
 }
@@ -179,22 +182,37 @@ fn partly_hidden(survey: &Survey, visibility: &Visibility) -> Option<Finding> {
         .then(|| Finding::note(Code::SomeGpusHidden, message, "`tfsession devices` shows which"))
 }
 
-/// TensorFlow skips a GPU with fewer than 8 multiprocessors, unless no GPU has more.
-fn too_small(devices: &[cuda::Device], asked: Option<u32>) -> Option<Finding> {
-    let sizes = || devices.iter().map(|device| device.multiprocessors);
-    let least = asked.unwrap_or(sizes().max()?.min(8));
-    let skipped: Vec<_> = devices.iter().filter(|it| it.multiprocessors < least).collect();
-    let names = list(skipped.iter().map(|device| &device.name), "and");
-    let finding = Finding::problem(
-        Code::GpuTooSmall,
-        format!("TensorFlow skips GPUs with fewer than {least} multiprocessors: {names}"),
-        format!("set {MIN_MULTIPROCESSORS} to {} to use every GPU", sizes().min()?),
-    );
-    match skipped.len() {
-        0 => None,
-        all if all == devices.len() => Some(finding),
-        _ => Some(finding.softened()),
+/// A finding for each GPU that TensorFlow cannot use. They are problems if that is all of them.
+fn unusable(survey: &Survey, evidence: &Evidence) -> Vec<Finding> {
+    let finding = |gpu: &Gpu| {
+        let (code, why, next) =
+            match usable::left_out(gpu, &survey.gpus, evidence.min_multiprocessors) {
+                Some(small @ Obstacle::TooSmall { has, .. }) => {
+                    let next = format!("set {MIN_MULTIPROCESSORS} to {has} to use it");
+                    (Code::GpuTooSmall, small.to_string(), next)
+                }
+                Some(Obstacle::TooOld) => {
+                    (Code::GpuUnusable, Obstacle::TooOld.to_string(), "use a newer GPU".to_owned())
+                }
+                Some(closed) => {
+                    let next = "`nvidia-smi` shows its compute mode and its processes";
+                    (Code::GpuUnusable, closed.to_string(), next.to_owned())
+                }
+                None => {
+                    let oldest = evidence.oldest.filter(|&oldest| gpu.compute < oldest)?;
+                    let why =
+                        format!("the wheel has kernels from compute capability {oldest} only");
+                    (Code::GpuUnusable, why, "use an older TensorFlow".to_owned())
+                }
+            };
+        Some(Finding::problem(code, format!("{gpu}: {why}"), next))
+    };
+    let mut findings: Vec<_> = survey.gpus.iter().filter_map(finding).collect();
+    if findings.len() < survey.gpus.len() {
+        findings = findings.into_iter().map(Finding::softened).collect();
     }
+    let dead = |fault| Finding::note(Code::GpuUnusable, fault, "look for `NVRM` in `dmesg`");
+    findings.into_iter().chain(survey.faults.iter().map(dead)).collect()
 }
 
 #[cfg(test)]
@@ -206,9 +224,10 @@ mod tests {
         let evidence = Evidence {
             cards_on_bus,
             visibility: Visibility::default(),
-            survey: Ok(Survey { driver, cards: Vec::new(), gpus: Vec::new() }),
+            survey: Ok(Survey::without(driver)),
             cuda: Ok(cuda::Answer::NoLibrary(String::new())),
             min_multiprocessors: None,
+            oldest: None,
         };
         examine(&evidence, Toolkit::of(Release::NEWEST)).iter().map(|it| it.code.name()).collect()
     }

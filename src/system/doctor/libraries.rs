@@ -28,14 +28,24 @@ enum Whereabouts {
     Missing,
 }
 
-pub fn examine(toolkit: &Toolkit, release: Release, python: &Python) -> Vec<Finding> {
+/// `search_path` is the wheel's own, where it could be read.
+pub fn examine(
+    toolkit: &Toolkit,
+    release: Release,
+    python: &Python,
+    search_path: Option<&[PathBuf]>,
+) -> Vec<Finding> {
     if !cfg!(target_os = "linux") {
         return vec![off_linux(toolkit, release)];
     }
-    let mut searched = Vec::from_iter(python.conda_libraries());
-    let mut others = library_path();
     let has_extra = release >= FIRST_WITH_PIP_CUDA;
-    if has_extra { &mut searched } else { &mut others }.extend(python.pip_libraries());
+    let (pips, condas) = (python.pip_libraries(), python.conda_libraries());
+    let searched = search_path.map(<[_]>::to_vec).unwrap_or_else(|| {
+        let condas = condas.iter().filter(|_| python.has_condas_tensorflow());
+        condas.chain(pips.iter().filter(|_| has_extra)).cloned().collect()
+    });
+    let mut others = library_path();
+    others.extend(pips.into_iter().chain(condas));
     others.extend(toolkit_folders().chain(default_folders()));
 
     let (mut in_python, mut off_path) = (BTreeSet::new(), BTreeSet::new());

@@ -1,5 +1,6 @@
 //! Whether TensorFlow can use the GPUs here, and if not, why. TensorFlow itself is never loaded.
 
+mod build;
 mod driver;
 mod libraries;
 mod overrides;
@@ -69,10 +70,15 @@ pub fn examine(asked: Option<Release>, python: &Python) -> Examination {
     let release = asked.or(wheel.as_ref().map(|wheel| wheel.release)).unwrap_or(Release::NEWEST);
     let toolkit = Toolkit::of(release);
 
-    let mut findings = driver::examine(&driver::Evidence::gather(), toolkit);
-    let mut software = libraries::examine(toolkit, release, python);
     // Naming another release says that the wheel is not the TensorFlow in question.
-    software.extend(wheel.filter(|wheel| wheel.release == release).map(|wheel| wheel.finding()));
+    let wheel = wheel.filter(|wheel| wheel.release == release);
+    let build = wheel.as_ref().map(|wheel| &wheel.build);
+
+    let evidence = driver::Evidence::gather(build.and_then(|build| build.oldest));
+    let mut findings = driver::examine(&evidence, toolkit);
+    let search_path = build.and_then(|build| build.search_path.as_deref());
+    let mut software = libraries::examine(toolkit, release, python, search_path);
+    software.extend(wheel.map(|wheel| wheel.finding()));
     if findings.iter().any(|finding| finding.code == Code::NoGpu) {
         software = software.into_iter().map(Finding::softened).collect();
     }

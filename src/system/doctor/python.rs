@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Finding;
+use super::build::Build;
 use crate::base::Code;
 use crate::machine::world;
 use crate::tensorflow::schema::Release;
@@ -27,6 +28,7 @@ pub struct Wheel {
     title: String,
     folder: PathBuf,
     has_cuda: bool,
+    pub build: Build,
 }
 
 impl Python {
@@ -64,6 +66,14 @@ impl Python {
         prefix.join("conda-meta").is_dir().then(|| prefix.join("lib"))
     }
 
+    /// Whether conda installed TensorFlow here. pip's wheel does not search conda's folder.
+    pub(super) fn has_condas_tensorflow(&self) -> bool {
+        let mut records = self.prefix.iter().flat_map(|it| entries(&it.join("conda-meta")));
+        records.any(|it| {
+            it.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"tensorflow-base-"))
+        })
+    }
+
     pub(super) fn wheel(&self) -> Option<Wheel> {
         self.import_path.iter().flat_map(|folder| entries(folder)).find_map(|it| Wheel::at(&it))
     }
@@ -76,12 +86,12 @@ impl Wheel {
         let release: Vec<&str> = version.split('.').take(2).collect();
         let folder = dist_info.parent()?.to_owned();
         // The plain `tensorflow` wheel has no CUDA either on Arm, and says so only here.
-        let build = folder.join("tensorflow/python/platform/build_info.py");
-        let build = std::fs::read_to_string(build).unwrap_or_default();
+        let build = Build::in_folder(&folder);
         Some(Self {
             release: Release::parse(&release.join("."))?,
             title: format!("{} {version}", package.replace('_', "-")),
-            has_cuda: !package.ends_with("_cpu") && !build.contains("'is_cuda_build', False"),
+            has_cuda: !package.ends_with("_cpu") && build.has_cuda != Some(false),
+            build,
             folder,
         })
     }

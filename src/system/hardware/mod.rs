@@ -15,16 +15,45 @@ use nvidia::{Survey, Visibility};
 #[cfg(not(target_os = "linux"))]
 use portable::Host;
 
-use crate::machine::{Fact, FactValue, Gpu, Machine};
+use crate::base::{Bytes, Diagnostic};
+use crate::compiler::check::Output;
+use crate::machine::rank::{Binding, Rank};
+use crate::machine::{Fact, FactValue, Gpu, Machine, usable};
+use crate::system::claims::{Claimant, Ledger, Load};
 
 #[derive(Default)]
 pub struct LiveMachine {
     host: Host,
     facts: [OnceLock<Option<FactValue>>; Fact::COUNT],
     survey: OnceLock<Result<Survey, String>>,
+    pub claims: Ledger,
+    /// The survey's GPUs, less what other processes have claimed.
+    gpus: OnceLock<Vec<Gpu>>,
 }
 
+/// The memory to claim on each GPU, by CUDA's ordinal.
+pub struct Wanted(Vec<(usize, Bytes)>);
+
 impl LiveMachine {
+    pub fn for_claimant(claimant: Claimant) -> Self {
+        Self { claims: Ledger::for_claimant(claimant), ..Self::default() }
+    }
+
+    /// What to claim for an output. One for a machine file takes nothing here.
+    pub fn wanted(&self, output: &Output<'_>) -> Wanted {
+        let demand = if output.machine.name().is_none() { output.demand() } else { Vec::new() };
+        Wanted(demand.into_iter().map(|(gpu, bytes)| (gpu.index, bytes)).collect())
+    }
+
+    /// Makes the claim. Gives a warning where it cannot be kept.
+    pub fn claim(&self, wanted: &Wanted) -> Option<Diagnostic> {
+        let surveyed = |&(index, bytes): &(usize, Bytes)| {
+            let survey = self.survey().expect("the GPU is from it");
+            (load(survey, &survey.gpus[index]), bytes)
+        };
+        self.claims.claim(&Vec::from_iter(wanted.0.iter().map(surveyed)))
+    }
+
     /// Why `cpu.count` is what it is.
     pub fn cpu_limits(&self) -> CpuLimits {
         self.host.cpu_limits()
@@ -32,7 +61,9 @@ impl LiveMachine {
 
     /// Everything that the NVIDIA driver reports, hidden GPUs included.
     pub fn survey(&self) -> Result<&Survey, &str> {
-        let survey = self.survey.get_or_init(|| nvidia::survey(&Visibility::from_environment()));
+        let survey = self.survey.get_or_init(|| {
+            nvidia::survey(&Visibility::from_environment(), || self.host.available_memory())
+        });
         survey.as_ref().map_err(String::as_str)
     }
 
@@ -69,12 +100,35 @@ impl Machine for LiveMachine {
         if Visibility::from_environment().hides_everything() {
             return Ok(&[]);
         }
-        Ok(&self.survey()?.gpus)
+        // The driver is slow, so it is asked before the claims are locked.
+        let survey = self.survey()?;
+        let adjusted = |gpu| self.claims.adjust(load(survey, gpu));
+        Ok(self.gpus.get_or_init(|| survey.gpus.iter().map(adjusted).collect()))
+    }
+
+    fn least_multiprocessors(&self) -> Option<u32> {
+        usable::threshold(&std::env::var(usable::MIN_MULTIPROCESSORS).ok()?)
+    }
+
+    fn binding(&self, rank: &Rank) -> Option<Binding> {
+        let CpuLimits { affinity, quota } = self.cpu_limits();
+        let alone = Binding {
+            cpus: affinity,
+            cores: self.host.cores()?.min(affinity),
+            pool: self.host.online_cpus().unwrap_or(affinity),
+            quota: quota.map(|quota| quota.cpus as usize),
+            ..Binding::default()
+        };
+        Some(self.host.neighbours(std::process::id(), rank, alone))
     }
 
     fn may_have_gpus(&self) -> bool {
         !Visibility::from_environment().hides_everything() && nvidia::may_be_installed()
     }
+}
+
+fn load<'a>(survey: &'a Survey, gpu: &'a Gpu) -> Load<'a> {
+    Load { gpu, users: survey.users(gpu) }
 }
 
 /// What stands between this process and every CPU of the host.

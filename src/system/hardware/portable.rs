@@ -4,6 +4,7 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use super::CpuLimits;
 use crate::base::Bytes;
+use crate::machine::rank::{Binding, Rank};
 
 #[derive(Default)]
 pub struct Host {}
@@ -52,6 +53,16 @@ impl Host {
 
     pub fn online_cpus(&self) -> Option<usize> {
         Some(processors()?.cpus().len()).filter(|&count| count > 0)
+    }
+
+    /// Other processes' masks are not known here.
+    pub fn neighbours(&self, _id: u32, _rank: &Rank, alone: Binding) -> Binding {
+        alone
+    }
+
+    /// Only Linux has GPUs that share the host's memory.
+    pub fn available_memory(&self) -> Option<Bytes> {
+        None
     }
 
     pub fn memory(&self) -> Option<Bytes> {

@@ -64,6 +64,7 @@ impl<'a> Explainer<'a> {
                 )
             }
             Input::Fact(fact) => on_machine(self.machine.fact(*fact)?.to_data(span).to_string()),
+            Input::Rank(_, share) => (share.part.to_string(), share.reason.clone()),
             Input::Gpus => on_machine(words::count(gpus().len(), "GPU")),
             Input::Attribute(attribute) => {
                 let of_each: Vec<_> = gpus()

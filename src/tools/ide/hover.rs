@@ -7,7 +7,7 @@ use super::cursor::{self, Cursor, Spot};
 use super::{hints, vocabulary};
 use crate::base::Span;
 use crate::compiler::driver::Project;
-use crate::compiler::evaluate::trace::{Resolution, Subject};
+use crate::compiler::evaluate::trace::{Input, Resolution, Subject};
 use crate::machine::Fact;
 use crate::machine::world::World;
 use crate::tools::explain::{Explainer, Explanation};
@@ -61,6 +61,13 @@ pub fn at(
                     format!("`{}` on {}", value.to_data(span), compiled.machine.title())
                 }),
             );
+        } else if cursor.spot == (Spot::Member { of: "rank" }) {
+            parts.extend(compiled.inputs.iter().find_map(|input| match input {
+                Input::Rank(fact, share) if fact.member() == name => {
+                    Some(format!("`{}` {place}: {}", share.part, share.reason))
+                }
+                _ => None,
+            }));
         } else if let Some(resolution) = compiled.trace.iter().find(|resolution| {
             resolution.value.is_some() && concerns(resolution, &cursor, name, span)
         }) {

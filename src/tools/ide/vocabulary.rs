@@ -6,6 +6,7 @@ use super::scope::{Scope, each_item};
 use crate::compiler::bind::TOP_LEVEL_KEYS;
 use crate::compiler::check::rules;
 use crate::language::program::{Consumer, Function, OwnKey, Program, Selector};
+use crate::machine::rank::RankFact;
 use crate::machine::{Attribute, Fact};
 use crate::tensorflow::message::{Form, Place, locate};
 use crate::tensorflow::schema;
@@ -61,6 +62,9 @@ pub fn at(cursor: &Cursor<'_>, program: &Program<'_>) -> Vec<Word> {
             .filter_map(|fact| {
                 Some(word(fact.name_in(group)?, Sort::Fact, fact.kind(), fact.description()))
             })
+            .collect(),
+        Spot::Member { of: "rank" } => RankFact::all()
+            .map(|fact| word(fact.member(), Sort::Fact, fact.kind(), fact.description()))
             .collect(),
         Spot::Member { of } if of.starts_with(|c: char| c.is_ascii_digit()) => Vec::new(),
         Spot::Member { .. } => Selector::all()
@@ -185,7 +189,7 @@ fn operands(gpu_in_scope: bool, program: &Program<'_>) -> Vec<Word> {
         "gpus",
         Sort::Fact,
         "GPUs",
-        "The GPUs that CUDA shows this process, in CUDA's order.",
+        "The GPUs that CUDA shows this process and TensorFlow can use, in CUDA's order.",
     ));
     words.push(word(
         "devices",
@@ -195,6 +199,9 @@ fn operands(gpu_in_scope: bool, program: &Program<'_>) -> Vec<Word> {
     ));
     words.extend(
         Fact::all().map(|fact| word(fact.name(), Sort::Fact, fact.kind(), fact.description())),
+    );
+    words.extend(
+        RankFact::all().map(|fact| word(fact.name(), Sort::Fact, fact.kind(), fact.description())),
     );
     words.extend(Function::all().map(|function| {
         word(function.name(), Sort::Function, function.usage(), function.description())

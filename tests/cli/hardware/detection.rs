@@ -36,7 +36,10 @@ fn mixed_models_take_cudas_order() {
 
     let case = case.env("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
     assert_eq!(case.run("show").one_line(), r#"gpu_options { visible_device_list: "0" }"#);
-    assert_eq!(case.started(), ["NVML"]);
+    assert_eq!(case.started(), ["NVML", "CUDA"]);
+
+    let case = case.env("CUDA_VISIBLE_DEVICES", "0");
+    assert_eq!((case.run("show").status, case.started()), (0, vec!["NVML".to_owned()]));
 }
 
 #[test]
@@ -104,16 +107,19 @@ fn cards_that_the_scheduler_withholds_are_not_numbered() {
 #[test]
 fn no_library_and_no_kernel_module_both_mean_no_gpus() {
     assert_eq!(uuids(&machine(&[T4]).without(NVML).without(CUDA)), [""; 0]);
-    assert_eq!(uuids(&machine(&[T4]).env("FAKE_NVML_STATUS", "9")), [""; 0]);
+    assert_eq!(
+        uuids(&machine(&[T4]).env("FAKE_NVML_STATUS", "9").env("FAKE_CUDA_STATUS", "999")),
+        [""; 0]
+    );
 }
 
 #[test]
 fn a_failing_driver_is_an_error_and_not_a_fall_back_to_the_cpu() {
     let case = |cards| profile("devices = gpus or 'cpu'").with_cards(cards);
     for case in [
-        case(&[T4]).env("FAKE_NVML_STATUS", "18"),
+        case(&[T4]).env("FAKE_NVML_STATUS", "18").env("FAKE_CUDA_STATUS", "803"),
         case(&[T4, A100]).env("FAKE_CUDA_STATUS", "802"),
-        case(&[T4, &format!("{T4}lost")]),
+        case(&[&format!("{T4}lost")]),
     ] {
         assert_eq!(case.run("show --message-format json").problems(), ["2:gpu-driver"]);
         assert_eq!(case.run("devices --message-format json").problems(), ["null:gpu-driver"]);

@@ -51,7 +51,7 @@ fn each_cause_has_its_own_finding() {
     let set = |name, value| ready(&[T4]).env(name, value);
     for (case, code) in [
         (ready(&[]), "no-gpu"),
-        (set("FAKE_NVML_STATUS", "18"), "driver-failing"),
+        (set("FAKE_NVML_STATUS", "18").env("FAKE_CUDA_STATUS", "803"), "driver-failing"),
         (set("FAKE_CUDA_STATUS", "802"), "driver-failing"),
         (set("FAKE_CUDA_STATUS", "100"), "driver-failing"),
         (set("FAKE_CUDA_STATUS", "34"), "no-cuda-driver"),
@@ -63,6 +63,8 @@ fn each_cause_has_its_own_finding() {
         (set("CUDA_DEVICE_ORDER", "pci_bus_id"), "bad-device-order"),
         (ready(&[&format!("{A100}mig unsliced")]), "no-mig-slices"),
         (set("TF_MIN_GPU_MULTIPROCESSOR_COUNT", "41"), "gpu-too-small"),
+        (ready(&[&format!("{T4}prohibited")]), "gpu-unusable"),
+        (ready(&["Tesla K10;4096;3;0;8;"]), "gpu-unusable"),
         (set("TF_ENABLED_DEVICE_TYPES", "CPU"), "gpus-disabled"),
     ] {
         assert_eq!(codes(&case, "", "problem"), [code]);
@@ -123,6 +125,46 @@ fn a_cpu_wheel_matters_unless_another_release_is_asked_about() {
     case.write(&format!("{PACKAGES}/tensorflow_cpu-2.22.1.dist-info/METADATA"), "");
     assert_eq!(codes(&case, "", "problem"), ["cpu-only-wheel"]);
     assert_eq!(codes(&case, "--tensorflow 2.19", "problem"), [""; 0]);
+}
+
+#[test]
+fn a_wheel_is_taken_at_its_word() {
+    for (release, package, info, code) in [
+        ("1.14.0", "tensorflow", "is_cuda_build = False", "cpu-only-wheel"),
+        ("1.15.5", "tensorflow_core", "is_cuda_build = False", "cpu-only-wheel"),
+        ("2.22.1", "tensorflow", "build_info = {'is_cuda_build': False}", "cpu-only-wheel"),
+        (
+            "2.22.1",
+            "tensorflow",
+            "[('cuda_compute_capabilities', ['sm_80', 'compute_90'])]",
+            "gpu-unusable",
+        ),
+    ] {
+        let case = ready(&[T4]);
+        case.write(&format!("{PACKAGES}/tensorflow-{release}.dist-info/METADATA"), "");
+        case.write(&format!("{PACKAGES}/{package}/python/platform/build_info.py"), info);
+        assert!(codes(&case, "", "problem").contains(&code.to_owned()), "{info}");
+    }
+}
+
+#[test]
+fn pips_wheel_does_not_search_condas_folder() {
+    let case = ready(&[T4]);
+    // A shell writes it, since a file that this process has open for writing cannot be run.
+    let script = "mkdir bin; printf '#!/bin/sh\necho conda' >bin/python3; chmod +x bin/python3";
+    assert!(
+        Command::new("sh")
+            .args(["-c", script])
+            .current_dir(case.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    case.write("conda/conda-meta/history", "");
+    install(&case, "conda/lib", "cudnn.so.8");
+    assert_eq!(codes(&case, "--tensorflow 2.17", "problem"), ["libraries-off-path"]);
+    case.write("conda/conda-meta/tensorflow-base-2.17.0-cuda.json", "");
+    assert_eq!(codes(&case, "--tensorflow 2.17", "problem"), [""; 0]);
 }
 
 #[test]

@@ -2,7 +2,8 @@
 //!
 //! `FAKE_CARDS` has one card a line, in PCI order: `name;MiB;major;minor;multiprocessors;traits`.
 //! "Fastest first" is by multiprocessors. With `--cfg old` it is driver 460, which lacks some calls.
-//! It offers no call that makes a CUDA context.
+//! Only with `--cfg contexts` can it make a CUDA context. `FAKE_USERS` has one process a line:
+//! `card pid MiB`.
 
 #![allow(non_snake_case)]
 
@@ -18,7 +19,9 @@ const SLOTS: [usize; 2] = [0, 2];
 const NOT_SUPPORTED: i32 = 3;
 const NO_PERMISSION: i32 = 4;
 const NOT_FOUND: i32 = 6;
+const INSUFFICIENT_SIZE: i32 = 7;
 const GPU_IS_LOST: i32 = 15;
+const UNKNOWN: i32 = 999;
 
 /// A card, or a slice of one. Its handle is `16 * card`, plus `1 + slot` for a slice.
 #[derive(Clone)]
@@ -53,6 +56,21 @@ impl Device {
 
     fn total(&self) -> u64 {
         self.number(1) as u64 * MIB / if self.slot.is_some() { 4 } else { 1 }
+    }
+
+    /// Each process's ID and bytes.
+    fn users(&self) -> Vec<[u64; 2]> {
+        let text = var("FAKE_USERS").unwrap_or_default();
+        let lines = text.lines().map(|it| Vec::from_iter(it.split(' ').flat_map(str::parse::<u64>)));
+        lines.filter(|it| it[0] == self.card as u64).map(|it| [it[1], it[2] * MIB]).collect()
+    }
+
+    fn used(&self) -> u64 {
+        self.users().iter().map(|user| user[1]).sum::<u64>() + if self.is("idle") { 0 } else { USED }
+    }
+
+    fn compute_mode(&self) -> i32 {
+        2 * i32::from(self.is("prohibited")) + 3 * i32::from(self.is("exclusive"))
     }
 
     fn uuid_bytes(&self) -> [u8; 16] {
@@ -90,18 +108,25 @@ fn put_text(target: *mut u8, room: u32, text: &str) -> i32 {
 
 /// Notes that a driver was started, and gives the status that the test asked for.
 fn start(driver: &str) -> i32 {
-    let log = std::fs::File::options().create(true).append(true).open(var("FAKE_LOG").unwrap());
-    writeln!(log.unwrap(), "{driver}").unwrap();
+    if let Ok(log) = var("FAKE_LOG") {
+        let log = std::fs::File::options().create(true).append(true).open(log);
+        writeln!(log.unwrap(), "{driver}").unwrap();
+    }
     var(format!("FAKE_{driver}_STATUS")).map_or(0, |status| status.parse().unwrap())
 }
 
-/// What CUDA shows, or `None` if it refuses the environment.
+/// What CUDA shows, or `None` if it refuses the environment, which it reads once.
 fn shown() -> Option<Vec<Device>> {
+    static SHOWN: std::sync::OnceLock<Option<Vec<Device>>> = std::sync::OnceLock::new();
+    SHOWN.get_or_init(enumerate).clone()
+}
+
+fn enumerate() -> Option<Vec<Device>> {
     let mut all = cards();
-    all.retain(|card| !card.is("forbidden"));
+    all.retain(|card| !card.is("forbidden") && !card.is("lost"));
     match var("CUDA_DEVICE_ORDER").as_deref() {
         Ok("PCI_BUS_ID") => {}
-        Ok("FASTEST_FIRST") | Err(_) => all.sort_by_key(|card| -card.number(4)),
+        Ok("FASTEST_FIRST") | Err(_) => all.sort_by_key(|card| (-card.number(4), !card.is("faster"))),
         Ok(_) => return None,
     }
     let slice = |card: &Device, slot| Device { slot: Some(slot), ..card.clone() };
@@ -136,6 +161,9 @@ macro_rules! export {
     )*};
 }
 
+#[cfg(contexts)]
+mod fake_contexts;
+
 export! {
     fn nvmlInit_v2() { start("NVML") }
     fn nvmlShutdown() { 0 }
@@ -150,16 +178,21 @@ export! {
             card => put(handle, 16 * card.card),
         }
     }
-    fn nvmlDeviceGetName(it: usize, text: *mut u8, room: u32) { put_text(text, room, &device(it).name()) }
-    fn nvmlDeviceGetUUID(it: usize, text: *mut u8, room: u32) { put_text(text, room, &device(it).uuid()) }
+    fn nvmlDeviceGetName(it: usize, text: *mut u8, room: u32) {
+        if device(it).is("garbled") { put(text.cast(), [0xf8u8, 0x95, 0]) } else { put_text(text, room, &device(it).name()) }
+    }
+    fn nvmlDeviceGetUUID(it: usize, text: *mut u8, room: u32) {
+        put_text(text, room, &device(it).uuid()[if device(it).is("jetson") { 4 } else { 0 }..])
+    }
     // `busId` follows a 16-byte legacy name and five integers.
     fn nvmlDeviceGetPciInfo_v3(it: usize, info: *mut u8) {
+        if device(it).is("jetson") { return NOT_SUPPORTED }
         put_text(info.wrapping_add(36), 32, &device(it).pci(8))
     }
     fn nvmlDeviceGetMemoryInfo(it: usize, info: *mut [u64; 3]) {
         let total = device(it).total();
         if device(it).is("shared") { return NOT_SUPPORTED }
-        put(info, [total, total - RESERVED - USED, RESERVED + USED])
+        put(info, [total, total - RESERVED - device(it).used(), RESERVED + device(it).used()])
     }
     #[cfg(not(old))]
     fn nvmlDeviceGetMemoryInfo_v2(it: usize, info: *mut [u64; 5]) {
@@ -167,7 +200,20 @@ export! {
         assert_eq!(version as u32, 40 | 2 << 24);
         if device(it).is("shared") { return NOT_SUPPORTED }
         if device(it).is("mig") && device(it).slot.is_none() { return NO_PERMISSION }
-        put(info, [version, total, RESERVED, total - RESERVED - USED, USED])
+        if device(it).is("v1") { return UNKNOWN }
+        put(info, [version, total, RESERVED, total - RESERVED - device(it).used(), device(it).used()])
+    }
+    fn nvmlDeviceGetMaxClockInfo(it: usize, _which: i32, clock: *mut u32) {
+        put(clock, if device(it).is("faster") { 1700 } else { 1500 })
+    }
+    fn nvmlDeviceGetComputeMode(it: usize, mode: *mut i32) { put(mode, device(it).compute_mode()) }
+    // Each entry is an ID, the bytes, and two IDs of MIG instances.
+    fn nvmlDeviceGetComputeRunningProcesses_v3(it: usize, count: *mut u32, entries: *mut [u64; 3]) {
+        if device(it).is("unlisted") { return NOT_SUPPORTED }
+        let (users, room) = (device(it).users(), unsafe { *count } as usize);
+        put(count, users.len() as u32);
+        if users.len() > room { return INSUFFICIENT_SIZE }
+        users.iter().enumerate().map(|(at, &[id, bytes])| put(entries.wrapping_add(at), [id, bytes, u64::MAX])).sum()
     }
     fn nvmlDeviceGetCudaComputeCapability(it: usize, major: *mut i32, minor: *mut i32) {
         put(major, device(it).number(2)) + put(minor, device(it).number(3))
@@ -197,12 +243,22 @@ export! {
     fn cuDeviceGet(it: *mut i32, index: i32) { put(it, index) }
     fn cuDeviceGetName(text: *mut u8, room: u32, it: i32) { put_text(text, room, &ordinal(it).name()) }
     fn cuDeviceGetPCIBusId(text: *mut u8, room: u32, it: i32) { put_text(text, room, &ordinal(it).pci(4)) }
-    fn cuDeviceTotalMem_v2(bytes: *mut u64, it: i32) { put(bytes, ordinal(it).total() - RESERVED) }
+    fn cuDeviceTotalMem_v2(bytes: *mut u64, it: i32) {
+        if ordinal(it).is("dead") { return UNKNOWN }
+        put(bytes, ordinal(it).total() - if var("WSL_DISTRO_NAME").is_ok() { 0 } else { RESERVED })
+    }
     fn cuDeviceGetUuid(uuid: *mut [u8; 16], it: i32) { put(uuid, device(16 * ordinal(it).card).uuid_bytes()) }
     #[cfg(not(old))]
     fn cuDeviceGetUuid_v2(uuid: *mut [u8; 16], it: i32) { put(uuid, ordinal(it).uuid_bytes()) }
     fn cuDeviceGetAttribute(value: *mut i32, attribute: i32, it: i32) {
-        let field = match attribute { 75 => 2, 76 => 3, 16 => 4, _ => return 1 };
-        put(value, ordinal(it).number(field))
+        put(value, match attribute {
+            75 => ordinal(it).number(2),
+            76 => ordinal(it).number(3),
+            16 => ordinal(it).number(4),
+            18 => ordinal(it).is("jetson").into(),
+            20 => ordinal(it).compute_mode(),
+            // The size of a warp, which will do for every limit that TensorFlow asks about.
+            _ => 32,
+        })
     }
 }

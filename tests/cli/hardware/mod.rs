@@ -2,10 +2,12 @@
 
 #![cfg(target_os = "linux")]
 
+mod claims;
 mod detection;
 mod devices;
 mod doctor;
 mod exec;
+mod usable;
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};

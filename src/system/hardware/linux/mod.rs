@@ -2,6 +2,7 @@
 
 mod cgroup;
 mod cpuinfo;
+mod ranks;
 #[cfg(test)]
 mod tests;
 
@@ -68,10 +69,18 @@ impl Host {
     }
 
     pub fn memory(&self) -> Option<Bytes> {
-        let meminfo = read(&self.root.join("proc/meminfo"))?;
-        let total = meminfo.lines().find_map(|line| line.strip_prefix("MemTotal:"))?;
-        let ram = total.strip_suffix("kB")?.trim().parse::<u64>().ok()?.checked_mul(1024)?;
+        let ram = self.meminfo("MemTotal:")?;
         Some(Bytes(cgroup::memory_limit(&self.root).map_or(ram, |limit| limit.min(ram))))
+    }
+
+    pub fn available_memory(&self) -> Option<Bytes> {
+        self.meminfo("MemAvailable:").map(Bytes)
+    }
+
+    fn meminfo(&self, label: &str) -> Option<u64> {
+        let meminfo = read(&self.root.join("proc/meminfo"))?;
+        let size = meminfo.lines().find_map(|line| line.strip_prefix(label))?;
+        size.strip_suffix("kB")?.trim().parse::<u64>().ok()?.checked_mul(1024)
     }
 
     fn online(&self) -> Option<Cpus> {
@@ -88,8 +97,7 @@ impl Host {
 
     fn affinity_from_status(&self) -> Option<Cpus> {
         let status = read(&self.root.join("proc/self/status"))?;
-        let allowed = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"))?;
-        Some(&parse_cpu_list(allowed.trim())? & &self.online()?)
+        Some(&allowed_cpus(&status)? & &self.online()?)
     }
 
     /// How many different values a topology file has among the CPUs in the affinity mask.
@@ -106,6 +114,11 @@ fn read(path: &Path) -> Option<String> {
     let mut bytes = Vec::with_capacity(4096);
     fs::File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).trim().to_owned())
+}
+
+/// The affinity mask in a process's `status`.
+fn allowed_cpus(status: &str) -> Option<Cpus> {
+    parse_cpu_list(status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"))?.trim())
 }
 
 fn cpu_list(path: &Path) -> Option<Cpus> {

@@ -167,3 +167,46 @@ fn the_live_count_is_the_standard_librarys() {
     let expected = std::thread::available_parallelism().unwrap().get();
     assert_eq!(Host::default().cpu_limits().count(), expected);
 }
+
+/// The share of rank 0 of 4 on 48 cores in two sockets, where the launcher has `pool` and the
+/// ranks that have started have `masks`.
+fn share_among(pool: &str, masks: &[&str], quota: Option<usize>) -> String {
+    use crate::machine::rank::{Binding, Rank, cores};
+    let mut tree = Tree::new();
+    for cpu in 0..96 {
+        let file = format!("sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list");
+        tree = tree.file(&file, &format!("{}-{}", cpu & !1, cpu | 1));
+    }
+    let ranks = masks
+        .iter()
+        .enumerate()
+        .map(|(rank, mask)| (11 + rank, 10, *mask, format!("A=b\0MPI_LOCALRANKID={rank}\0")));
+    for (id, parent, mask, environment) in ranks.chain([(10, 0, pool, String::new())]) {
+        tree = tree
+            .file(&format!("proc/{id}/stat"), &format!("{id} (a) b) S {parent}{}", " 1".repeat(40)))
+            .file(&format!("proc/{id}/status"), &format!("Cpus_allowed_list:\t{mask}"))
+            .file(&format!("proc/{id}/environ"), &environment);
+    }
+    let variables = |name: &str| match name {
+        "MPI_LOCALRANKID" => Some("0".to_owned()),
+        "MPI_LOCALNRANKS" => Some("4".to_owned()),
+        _ => None,
+    };
+    let (host, rank) = (tree.host(masks[0]), Rank::read(&variables).unwrap());
+    let (cpus, cores) = (host.affinity().len(), host.cores().unwrap());
+    let alone = Binding { cpus, cores, pool: 96, quota, ..Binding::default() };
+    cores::share(&rank, &host.neighbours(11, &rank, alone), &variables).part.to_string()
+}
+
+#[test]
+fn four_ranks_divide_48_cores_once_however_they_are_bound() {
+    let all = "0-95";
+    assert_eq!(share_among(all, &[all; 4], None), "12");
+    assert_eq!(share_among(all, &["0-23", "24-47", "48-71", "72-95"], None), "12");
+    assert_eq!(share_among(all, &["0-47", "48-95", "0-47", "48-95"], None), "12");
+    assert_eq!(share_among(all, &["0-47", "48-95"], None), "12");
+    assert_eq!(share_among(all, &["0-47"; 4], None), "6");
+    assert_eq!(share_among("0-15", &["0-15"; 4], None), "2");
+    assert_eq!(share_among(all, &["0-15"; 4], None), "2");
+    assert_eq!(share_among(all, &[all; 4], Some(8)), "2");
+}

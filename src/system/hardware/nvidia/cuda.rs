@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint};
 
 use libloading::Library;
 
-use super::pci_address;
+use super::{Mode, pci_address};
 use crate::base::Bytes;
 use crate::machine::Capability;
 
@@ -23,10 +23,12 @@ const NO_DEVICE: Status = 100;
 const INVALID_DEVICE: Status = 101;
 
 const MULTIPROCESSOR_COUNT: c_int = 16;
+const INTEGRATED: c_int = 18;
+const COMPUTE_MODE: c_int = 20;
 const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
 const COMPUTE_CAPABILITY_MINOR: c_int = 76;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Device {
     pub name: String,
     /// Without its `GPU-` or `MIG-`.
@@ -37,6 +39,11 @@ pub struct Device {
     pub memory: Bytes,
     pub compute: Capability,
     pub multiprocessors: u32,
+    pub mode: Mode,
+    /// Whether its memory is the host's.
+    pub is_integrated: bool,
+    /// Whether it has an ordinal, and nothing else is known of it.
+    pub is_dead: bool,
 }
 
 pub enum Answer {
@@ -135,7 +142,12 @@ impl Cuda {
         }
         self.cuDriverGetVersion(&mut version)?;
         let version = (version as u32 / 1000, version as u32 % 1000 / 10);
-        let devices = (0..count).map(|ordinal| self.device(ordinal)).collect::<Result<_, _>>()?;
+        let mut devices: Vec<_> = (0..count).map(|ordinal| self.device(ordinal)).collect();
+        if devices.iter().all(Result::is_err) {
+            devices.pop().transpose()?;
+        }
+        let dead = || Device { name: "unknown".to_owned(), is_dead: true, ..Device::default() };
+        let devices = devices.into_iter().map(|it| it.unwrap_or_else(|_| dead())).collect();
         Ok(Answer::Devices { version, devices })
     }
 
@@ -160,6 +172,13 @@ impl Cuda {
                 minor: attribute(COMPUTE_CAPABILITY_MINOR)?,
             },
             multiprocessors: attribute(MULTIPROCESSOR_COUNT)?,
+            mode: match attribute(COMPUTE_MODE) {
+                Ok(1 | 3) => Mode::Exclusive,
+                Ok(2) => Mode::Prohibited,
+                _ => Mode::Shared,
+            },
+            is_integrated: matches!(attribute(INTEGRATED), Ok(1)),
+            is_dead: false,
         })
     }
 

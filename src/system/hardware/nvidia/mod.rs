@@ -21,7 +21,7 @@ use crate::machine::{Capability, Gpu};
 pub struct Card {
     /// nvidia-smi's number.
     pub number: u32,
-    pub name: String,
+    pub name: Option<String>,
     pub uuid: Option<String>,
     pub pci: Option<String>,
     /// What CUDA will report, where NVML can tell.
@@ -29,8 +29,30 @@ pub struct Card {
     pub free: Option<Bytes>,
     pub compute: Option<Capability>,
     pub utilization: Option<f64>,
+    /// The highest clocks of its multiprocessors and its memory, read only beside other cards.
+    pub clocks: Option<(u32, u32)>,
+    pub mode: Mode,
+    pub users: Option<Vec<User>>,
+    /// Whether NVML failed a call or gave a strange answer, and so is not to be trusted alone.
+    pub is_odd: bool,
     /// `Some` in MIG mode, even before any slice is made.
     pub slices: Option<Vec<Slice>>,
+}
+
+/// CUDA's compute mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Mode {
+    #[default]
+    Shared,
+    Exclusive,
+    Prohibited,
+}
+
+/// A process with a context on a GPU.
+#[derive(Clone, Debug, PartialEq)]
+pub struct User {
+    pub id: u32,
+    pub memory: Option<Bytes>,
 }
 
 /// A MIG compute instance.
@@ -42,6 +64,7 @@ pub struct Slice {
     pub uuid: Option<String>,
     pub memory: Option<Bytes>,
     pub free: Option<Bytes>,
+    pub users: Option<Vec<User>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +84,8 @@ pub struct Survey {
     pub cards: Vec<Card>,
     /// What CUDA shows, in its order.
     pub gpus: Vec<Gpu>,
+    /// What went wrong with each card that NVML counts but cannot read.
+    pub faults: Vec<String>,
 }
 
 impl Survey {
@@ -84,8 +109,14 @@ impl Survey {
         hidden
     }
 
-    fn without(driver: Driver) -> Self {
-        Self { driver, cards: Vec::new(), gpus: Vec::new() }
+    /// The processes on a GPU, where the driver lists them.
+    pub fn users(&self, gpu: &Gpu) -> Option<&[User]> {
+        let card = self.cards.iter().find(|card| card.holds(gpu))?;
+        card.slice(gpu).map_or(&card.users, |slice| &slice.users).as_deref()
+    }
+
+    pub fn without(driver: Driver) -> Self {
+        Self { driver, cards: Vec::new(), gpus: Vec::new(), faults: Vec::new() }
     }
 }
 
@@ -105,28 +136,40 @@ fn same(a: &Option<String>, b: &Option<String>) -> bool {
     a.is_some() && a == b
 }
 
-pub fn survey(visibility: &Visibility) -> Result<Survey, String> {
-    let (driver, cards, gpus) = match nvml::read()? {
-        nvml::Answer::NotLoaded => return Ok(Survey::without(Driver::NotLoaded)),
-        // Containers with only the `compute` capability, and Jetson boards, have CUDA alone.
-        nvml::Answer::NoLibrary => match cuda::read()? {
-            cuda::Answer::NoLibrary(_) => return Ok(Survey::without(Driver::NotInstalled)),
-            cuda::Answer::Devices { devices, .. } => {
-                (Driver::Running { version: None }, Vec::new(), order::join(devices, &[]))
-            }
-        },
-        nvml::Answer::Cards { version, cards, complete } => {
-            let predicted = complete.then(|| order::predict(&cards, visibility)).flatten();
-            let gpus = match predicted {
+/// `host_free` gives the host's available memory, which is all that an integrated GPU has.
+pub fn survey(
+    visibility: &Visibility,
+    host_free: impl Fn() -> Option<Bytes>,
+) -> Result<Survey, String> {
+    let join = |devices, cards: &[Card]| order::join(devices, cards, visibility, &host_free);
+    let mut survey = match nvml::read() {
+        Ok(nvml::Answer::Cards { version, cards, complete, faults }) => {
+            let gpus = match complete.then(|| order::predict(&cards, visibility)).flatten() {
                 Some(gpus) => gpus,
-                None => order::join(cuda::read()?.devices(), &cards),
+                None => join(cuda::read()?.devices(), &cards),
             };
-            (Driver::Running { version }, cards, gpus)
+            if let (Some(fault), [], None) = (faults.first(), &gpus[..], &visibility.mask) {
+                return Err(fault.clone());
+            }
+            Survey { driver: Driver::Running { version }, cards, gpus, faults }
         }
+        // CUDA can work without NVML: in a container with only the `compute` capability, on a
+        // Jetson board, or with the toolkit's stub of NVML on the path.
+        nvml => match (nvml, cuda::read()) {
+            (_, Ok(cuda::Answer::Devices { devices, .. })) if !devices.is_empty() => {
+                Survey { gpus: join(devices, &[]), ..Survey::without(RUNNING) }
+            }
+            (Ok(nvml::Answer::NotLoaded), _) => Survey::without(Driver::NotLoaded),
+            (Err(failure), _) | (_, Err(failure)) => return Err(failure),
+            (_, Ok(cuda::Answer::NoLibrary(_))) => Survey::without(Driver::NotInstalled),
+            (_, Ok(cuda::Answer::Devices { .. })) => Survey::without(RUNNING),
+        },
     };
-    let placed = |gpu: Gpu| Gpu { numa_node: gpu.pci.as_deref().and_then(numa_node), ..gpu };
-    Ok(Survey { driver, cards, gpus: gpus.into_iter().map(placed).collect() })
+    survey.gpus.iter_mut().for_each(|gpu| gpu.numa_node = gpu.pci.as_deref().and_then(numa_node));
+    Ok(survey)
 }
+
+const RUNNING: Driver = Driver::Running { version: None };
 
 /// The kernel writes -1 where it does not know.
 fn numa_node(pci: &str) -> Option<u32> {

@@ -1,5 +1,6 @@
 //! What `CUDA_VISIBLE_DEVICES` and `CUDA_DEVICE_ORDER` mean to CUDA, as seen with driver 580.
 
+use crate::machine::usable::MIN_MULTIPROCESSORS;
 use crate::tensorflow::variables::MASK;
 
 pub const ORDER: &str = "CUDA_DEVICE_ORDER";
@@ -11,6 +12,10 @@ pub struct Visibility {
     pub order: Option<String>,
     /// An MPS server shows its clients the devices of its own mask.
     pub under_mps: bool,
+    /// There NVML reports a reserve that CUDA's total does not leave out.
+    pub under_wsl: bool,
+    /// Whether TensorFlow has a threshold for multiprocessors, which only CUDA counts.
+    pub has_threshold: bool,
 }
 
 /// What a mask leaves of a list of GPUs.
@@ -27,8 +32,14 @@ pub enum Mask {
 impl Visibility {
     pub fn from_environment() -> Self {
         let read = |name| std::env::var_os(name).map(|text| text.to_string_lossy().into_owned());
-        let under_mps = read("CUDA_MPS_PIPE_DIRECTORY").is_some();
-        Self { mask: read(MASK), order: read(ORDER), under_mps }
+        let exists = |path| std::path::Path::new(path).exists();
+        Self {
+            mask: read(MASK),
+            order: read(ORDER),
+            under_mps: read("CUDA_MPS_PIPE_DIRECTORY").is_some() || exists("/tmp/nvidia-mps"),
+            under_wsl: read("WSL_DISTRO_NAME").is_some() || exists("/dev/dxg"),
+            has_threshold: read(MIN_MULTIPROCESSORS).is_some(),
+        }
     }
 
     /// Any other order, even in lower case or empty, keeps CUDA from starting.

@@ -1,0 +1,57 @@
+//! Other processes, as Linux's `/proc` shows them. Elsewhere none is found.
+
+use std::fs;
+use std::path::Path;
+
+/// A loop can appear where IDs are reused during a walk.
+const MOST_ANCESTORS: usize = 256;
+
+/// The folder that holds `proc`.
+#[derive(Clone, Copy)]
+pub struct Processes<'a>(pub &'a Path);
+
+pub struct Process {
+    pub parent: u32,
+    /// In ticks since boot. It tells a process from a later one with the same ID.
+    pub started: u64,
+    /// Whether it has ended, and only waits for its parent to notice.
+    pub has_ended: bool,
+}
+
+impl Processes<'_> {
+    pub fn live() -> Self {
+        Self(Path::new("/"))
+    }
+
+    pub fn file(self, id: u32, name: &str) -> Option<Vec<u8>> {
+        use std::io::Read;
+        // These files report no size, and each small read makes the kernel produce them again.
+        let mut bytes = Vec::with_capacity(4096);
+        let file = fs::File::open(self.0.join(format!("proc/{id}/{name}"))).ok()?;
+        file.take(u64::MAX).read_to_end(&mut bytes).ok().map(|_| bytes)
+    }
+
+    pub fn get(self, id: u32) -> Option<Process> {
+        let stat = self.file(id, "stat")?;
+        // The program's name comes first, in brackets, and may hold anything.
+        let rest = stat.rsplit(|&byte| byte == b')').next()?;
+        let fields: Vec<&str> = str::from_utf8(rest).ok()?.split_whitespace().take(20).collect();
+        Some(Process {
+            parent: fields.get(1)?.parse().ok()?,
+            started: fields.get(19)?.parse().ok()?,
+            // A first thread that has ended shows as a zombie while the others run on.
+            has_ended: matches!(fields[0], "Z" | "X") && matches!(fields[17], "0" | "1"),
+        })
+    }
+
+    /// A process, then its parent, and so on.
+    pub fn lineage(self, id: u32) -> impl Iterator<Item = u32> {
+        let parent = move |&id: &u32| Some(self.get(id)?.parent).filter(|&parent| parent > 0);
+        std::iter::successors(Some(id), parent).take(MOST_ANCESTORS)
+    }
+
+    pub fn all(self) -> impl Iterator<Item = u32> {
+        let entries = fs::read_dir(self.0.join("proc")).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+    }
+}
