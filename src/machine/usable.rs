@@ -25,14 +25,28 @@ pub fn threshold(text: &str) -> Option<u32> {
 /// Why TensorFlow would skip a GPU, were it given those `listed`. `least` is the threshold, where
 /// one is set.
 pub fn skipped(gpu: &Gpu, listed: &[&Gpu], least: Option<u32>) -> Option<Obstacle> {
-    let size = |gpu: &&Gpu| gpu.multiprocessors.unwrap_or(ENOUGH_MULTIPROCESSORS);
-    let largest = listed.iter().map(size).max().unwrap_or_default();
-    let least = least.unwrap_or(largest.min(ENOUGH_MULTIPROCESSORS));
-    match gpu.multiprocessors {
-        _ if gpu.compute < OLDEST => Some(Obstacle::TooOld),
-        Some(has) if has < least => Some(Obstacle::TooSmall { has, least }),
-        _ => None,
+    too_old_or_small(gpu, listed.iter().copied(), least)
+}
+
+fn too_old_or_small<'a>(
+    gpu: &Gpu,
+    rivals: impl Iterator<Item = &'a Gpu>,
+    least: Option<u32>,
+) -> Option<Obstacle> {
+    if gpu.compute < OLDEST {
+        return Some(Obstacle::TooOld);
     }
+    let has = gpu.multiprocessors.filter(|&has| has < least.unwrap_or(ENOUGH_MULTIPROCESSORS))?;
+    let sizes = rivals.map(|rival| rival.multiprocessors.unwrap_or(ENOUGH_MULTIPROCESSORS));
+    let least = least.or_else(|| sizes.max().min(Some(ENOUGH_MULTIPROCESSORS)))?;
+    (has < least).then_some(Obstacle::TooSmall { has, least })
+}
+
+/// The ordinal of the first GPU that TensorFlow skips when it is given them all. `tf.config`
+/// numbers the GPUs that are left, and then takes those numbers for CUDA's, so it reaches the
+/// wrong card for every later one.
+pub fn first_skipped(all: &[Gpu], least: Option<u32>) -> Option<usize> {
+    all.iter().position(|gpu| too_old_or_small(gpu, all.iter(), least).is_some())
 }
 
 /// Why `gpus` leaves out one of `all`.
@@ -55,10 +69,7 @@ fn lasting(gpu: &Gpu, all: &[Gpu], least: Option<u32>) -> Option<Obstacle> {
     if is_shut(gpu) {
         return Some(Obstacle::Closed(gpu.access));
     }
-    // Only a GPU whose size is known can be too small, so most need no look at the others.
-    let rivals = all.iter().filter(|it| !is_shut(it) && it.compute >= OLDEST);
-    let rivals = gpu.multiprocessors.map(|_| Vec::from_iter(rivals)).unwrap_or_default();
-    skipped(gpu, &rivals, least)
+    too_old_or_small(gpu, all.iter().filter(|it| !is_shut(it) && it.compute >= OLDEST), least)
 }
 
 /// Why a session that is given just those `listed` would not get this one.

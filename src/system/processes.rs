@@ -1,6 +1,7 @@
 //! Other processes, as Linux's `/proc` shows them. Elsewhere none is found.
 
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 
 /// A loop can appear where IDs are reused during a walk.
@@ -24,11 +25,7 @@ impl Processes<'_> {
     }
 
     pub fn file(self, id: u32, name: &str) -> Option<Vec<u8>> {
-        use std::io::Read;
-        // These files report no size, and each small read makes the kernel produce them again.
-        let mut bytes = Vec::with_capacity(4096);
-        let file = fs::File::open(self.0.join(format!("proc/{id}/{name}"))).ok()?;
-        file.take(u64::MAX).read_to_end(&mut bytes).ok().map(|_| bytes)
+        kernel_file(&self.0.join(format!("proc/{id}/{name}")))
     }
 
     pub fn get(self, id: u32) -> Option<Process> {
@@ -54,4 +51,10 @@ impl Processes<'_> {
         let entries = fs::read_dir(self.0.join("proc")).into_iter().flatten().flatten();
         entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
     }
+}
+
+pub fn kernel_file(path: &Path) -> Option<Vec<u8>> {
+    // These files report no size, and each small read makes the kernel produce their text again.
+    let mut bytes = Vec::with_capacity(4096);
+    fs::File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok().map(|_| bytes)
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::{Output, Subject, View};
 use crate::base::Bytes;
-use crate::machine::{Gpu, usable};
+use crate::machine::Gpu;
 use crate::tensorflow::schema::field::{
     config_proto, gpu_options, gpu_options_experimental as experimental,
     gpu_options_experimental_virtual_devices::MEMORY_LIMIT_MB,
@@ -46,12 +46,5 @@ impl<'a> Output<'a> {
             (gpu, bytes.min(gpu.memory))
         };
         subject.gpus_in_use().into_iter().flatten().map(|gpu| gpu.index).map(demand).collect()
-    }
-
-    /// The ordinal of the first GPU that TensorFlow skips when it lists them all.
-    pub fn first_skipped_gpu(&self) -> Option<usize> {
-        let all = Vec::from_iter(self.machine.gpus().ok()?);
-        let least = self.machine.least_multiprocessors();
-        all.iter().position(|gpu| usable::skipped(gpu, &all, least).is_some())
     }
 }

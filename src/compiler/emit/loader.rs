@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::compiler::check::Output;
 use crate::compiler::lower;
+use crate::machine::usable;
 use crate::tensorflow::message::binary;
 
 pub struct Loaded {
@@ -51,12 +52,12 @@ impl Loaded {
     }
 }
 
-/// `tf.config` numbers the GPUs that TensorFlow does not skip, and then takes those numbers for
-/// CUDA's. So it reaches the wrong card for any GPU from the first that is skipped.
+/// Needed only where a GPU that TensorFlow skips would shift the numbers of those in use.
 fn own_mask(output: &Output<'_>) -> Option<(String, Vec<u8>)> {
     let gpus: Vec<_> = output.demand().into_iter().map(|(gpu, _)| gpu).collect();
     let last = gpus.iter().map(|gpu| gpu.index).max()?;
-    output.first_skipped_gpu().filter(|&first| first <= last)?;
+    let (all, least) = (output.machine.gpus().ok()?, output.machine.least_multiprocessors());
+    usable::first_skipped(all, least).filter(|&first| first <= last)?;
     let uuids: Option<Vec<&str>> = gpus.iter().map(|gpu| gpu.uuid.as_deref()).collect();
     let config = lower::renumbered(&output.checked.config, gpus.len());
     Some((uuids?.join(","), binary::encode(&config)))

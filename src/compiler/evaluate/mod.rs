@@ -16,6 +16,7 @@ mod selectors;
 pub mod trace;
 mod usable;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 pub use devices::Devices;
@@ -135,6 +136,7 @@ struct Evaluator<'p> {
     gpu: Option<&'p Gpu>,
     attributes_read: Vec<Attribute>,
     devices_read: Option<Span>,
+    least_multiprocessors: OnceCell<Option<u32>>,
     steps: usize,
     out_of_steps: Option<Reported>,
     /// Whether the key being resolved, or the last one, has read a secret.
@@ -164,6 +166,7 @@ impl<'p> Evaluator<'p> {
             gpu: None,
             attributes_read: Vec::new(),
             devices_read: None,
+            least_multiprocessors: OnceCell::new(),
             steps: 0,
             out_of_steps: None,
             read_secret: false,

@@ -10,6 +10,10 @@ impl Evaluator<'_> {
     /// TensorFlow's threshold, from the profile's `environment` or else the live machine's. Only an
     /// unguarded literal counts, since anything else might itself read `gpus`.
     pub(super) fn least_multiprocessors(&self) -> Option<u32> {
+        *self.least_multiprocessors.get_or_init(|| self.threshold())
+    }
+
+    fn threshold(&self) -> Option<u32> {
         let tables = self.layers.own(OwnKey::Environment);
         let mut variables = tables.iter().flat_map(|table| table.children());
         let newest = variables.find(|it| it.tree.name() == MIN_MULTIPROCESSORS);

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use super::python::entries;
-use super::{Finding, Toolkit};
+use super::{Finding, Toolkit, cards};
 use crate::base::Code;
 use crate::base::words::{count, list};
-use crate::machine::usable::{self, MIN_MULTIPROCESSORS, Obstacle};
-use crate::machine::{Capability, Gpu, Machine};
+use crate::machine::{Capability, Machine};
 use crate::system::hardware::LiveMachine;
 use crate::system::hardware::nvidia::{Card, Driver, Mask, ORDER, Survey, Visibility, cuda};
 use crate::tensorflow::variables::MASK;
@@ -83,7 +82,7 @@ pub fn examine(evidence: &Evidence, toolkit: &Toolkit) -> Vec<Finding> {
             format!("CUDA shows {}: {names}", count(devices.len(), "GPU")),
         ));
         findings.extend(partly_hidden(survey, &evidence.visibility));
-        findings.extend(unusable(survey, evidence));
+        findings.extend(cards::examine(survey, evidence.min_multiprocessors, evidence.oldest));
     }
     findings
 }
@@ -180,39 +179,6 @@ fn partly_hidden(survey: &Survey, visibility: &Visibility) -> Option<Finding> {
     let message = format!("{MASK}={mask:?} hides {}", count(hidden, "GPU"));
     (hidden > 0)
         .then(|| Finding::note(Code::SomeGpusHidden, message, "`tfsession devices` shows which"))
-}
-
-/// A finding for each GPU that TensorFlow cannot use. They are problems if that is all of them.
-fn unusable(survey: &Survey, evidence: &Evidence) -> Vec<Finding> {
-    let finding = |gpu: &Gpu| {
-        let (code, why, next) =
-            match usable::left_out(gpu, &survey.gpus, evidence.min_multiprocessors) {
-                Some(small @ Obstacle::TooSmall { has, .. }) => {
-                    let next = format!("set {MIN_MULTIPROCESSORS} to {has} to use it");
-                    (Code::GpuTooSmall, small.to_string(), next)
-                }
-                Some(Obstacle::TooOld) => {
-                    (Code::GpuUnusable, Obstacle::TooOld.to_string(), "use a newer GPU".to_owned())
-                }
-                Some(closed) => {
-                    let next = "`nvidia-smi` shows its compute mode and its processes";
-                    (Code::GpuUnusable, closed.to_string(), next.to_owned())
-                }
-                None => {
-                    let oldest = evidence.oldest.filter(|&oldest| gpu.compute < oldest)?;
-                    let why =
-                        format!("the wheel has kernels from compute capability {oldest} only");
-                    (Code::GpuUnusable, why, "use an older TensorFlow".to_owned())
-                }
-            };
-        Some(Finding::problem(code, format!("{gpu}: {why}"), next))
-    };
-    let mut findings: Vec<_> = survey.gpus.iter().filter_map(finding).collect();
-    if findings.len() < survey.gpus.len() {
-        findings = findings.into_iter().map(Finding::softened).collect();
-    }
-    let dead = |fault| Finding::note(Code::GpuUnusable, fault, "look for `NVRM` in `dmesg`");
-    findings.into_iter().chain(survey.faults.iter().map(dead)).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Whether TensorFlow can use the GPUs here, and if not, why. TensorFlow itself is never loaded.
 
 mod build;
+mod cards;
 mod driver;
 mod libraries;
 mod overrides;

@@ -128,6 +128,15 @@ fn a_cpu_wheel_matters_unless_another_release_is_asked_about() {
 }
 
 #[test]
+fn a_skipped_gpu_before_a_usable_one_is_pointed_out() {
+    let is_told = |cards| {
+        let case = ready(cards).env("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+        case.run("doctor").one_line().contains("Keras and eager code")
+    };
+    assert!(is_told(&[DISPLAY, T4]) && !is_told(&[T4, DISPLAY]));
+}
+
+#[test]
 fn a_wheel_is_taken_at_its_word() {
     for (release, package, info, code) in [
         ("1.14.0", "tensorflow", "is_cuda_build = False", "cpu-only-wheel"),

@@ -8,7 +8,6 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -16,6 +15,7 @@ use rustix::thread::{CpuSet, sched_getaffinity};
 
 use super::CpuLimits;
 use crate::base::Bytes;
+use crate::system::processes::kernel_file;
 
 type Cpus = BTreeSet<usize>;
 
@@ -110,10 +110,7 @@ impl Host {
 
 /// A kernel file's text. Paths in it need not be UTF-8, and must not hide the other lines.
 fn read(path: &Path) -> Option<String> {
-    // These files report no size, and each small read makes the kernel produce their text again.
-    let mut bytes = Vec::with_capacity(4096);
-    fs::File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).trim().to_owned())
+    Some(String::from_utf8_lossy(&kernel_file(path)?).trim().to_owned())
 }
 
 /// The affinity mask in a process's `status`.

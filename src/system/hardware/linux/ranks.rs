@@ -24,10 +24,12 @@ impl Host {
             return alone;
         };
         let own = self.affinity();
-        let mut others = BTreeMap::new();
-        let deadline = Instant::now() + PATIENCE;
         // With one core, or with the launcher's own mask, the others change nothing.
-        while alone.cores > 1 && *own != pool {
+        if alone.cores <= 1 || *own == pool {
+            return Binding { pool: pool.len(), ..alone };
+        }
+        let (mut others, deadline) = (BTreeMap::new(), Instant::now() + PATIENCE);
+        loop {
             job.look(launcher, &pool, &mut others);
             others.retain(|&index, _| index != rank.index && index < rank.count);
             if others.len() + 1 == rank.count || Instant::now() > deadline {
