@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -140,8 +141,29 @@ def scaling() -> None:
         print(f"| {shape} | {count:,} in {less.milliseconds:.1f} ms | {time:.1f} | {memory:.1f} |")
 
 
+def claims() -> None:
+    """On eight fake GPUs. The claims are kept in their usual place."""
+    driver = PROTO.parent / "tests/cli/hardware/fake_driver.rs"
+    shell(f"rustc -O --edition=2024 --crate-type=cdylib -o libnvidia-ml.so.1 {driver}")
+    os.environ.update(LD_LIBRARY_PATH=".", FAKE_CARDS="\n".join(["T4;15360;7;5;40;"] * 8))
+    profile = "devices = gpus.sort(-free).take(1)\ngpu_options.allow_growth = true"
+    Path("a.tfsession").write_text(f"[profile.a]\n{profile}\n")
+    command = f"{TFSESSION} exec --deny-warnings -- /bin/true"
+    os.environ["TFSESSION_CLAIMS"] = "off"
+    rows = {"With claims off": timed(command)}
+    del os.environ["TFSESSION_CLAIMS"]
+    rows["With a claim"] = timed(command)
+    with ExitStack() as jobs:
+        for _ in range(64):
+            pipe, holder = subprocess.PIPE, f"exec {TFSESSION} exec -- sh -c 'echo; exec cat'"
+            job = jobs.enter_context(subprocess.Popen(holder, shell=True, stdin=pipe, stdout=pipe))
+            assert job.stdout and job.stdout.readline()
+        rows["With a claim, beside 64 others"] = timed(command)
+    table("`exec`", rows)
+
+
 def main() -> None:
-    groups = [show, check, commands, fmt, scaling, latency.watch, latency.lsp]
+    groups = [show, check, commands, fmt, scaling, claims, latency.watch, latency.lsp]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         Path("machine.toml").write_text(inputs.MACHINE)
