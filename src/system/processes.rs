@@ -2,15 +2,28 @@
 
 use std::fs;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
 
 /// A loop can appear where IDs are reused during a walk.
 const MOST_ANCESTORS: usize = 256;
 
-/// The folder that holds `proc`.
-#[derive(Clone, Copy)]
-pub struct Processes<'a>(pub &'a Path);
+/// Each process is read once, since many share their ancestors.
+pub struct Processes {
+    /// The folder that holds `proc`.
+    root: PathBuf,
+    known: Mutex<FxHashMap<u32, Option<Process>>>,
+}
 
+impl Default for Processes {
+    fn default() -> Self {
+        Self::below(Path::new("/"))
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Process {
     pub parent: u32,
     /// In ticks since boot. It tells a process from a later one with the same ID.
@@ -19,16 +32,20 @@ pub struct Process {
     pub has_ended: bool,
 }
 
-impl Processes<'_> {
-    pub fn live() -> Self {
-        Self(Path::new("/"))
+impl Processes {
+    pub fn below(root: &Path) -> Self {
+        Self { root: root.to_owned(), known: Mutex::default() }
     }
 
-    pub fn file(self, id: u32, name: &str) -> Option<Vec<u8>> {
-        kernel_file(&self.0.join(format!("proc/{id}/{name}")))
+    pub fn file(&self, id: u32, name: &str) -> Option<Vec<u8>> {
+        kernel_file(&self.root.join(format!("proc/{id}/{name}")))
     }
 
-    pub fn get(self, id: u32) -> Option<Process> {
+    pub fn get(&self, id: u32) -> Option<Process> {
+        *self.known.lock().expect("no reader panics").entry(id).or_insert_with(|| self.read(id))
+    }
+
+    fn read(&self, id: u32) -> Option<Process> {
         let stat = self.file(id, "stat")?;
         // The program's name comes first, in brackets, and may hold anything.
         let rest = stat.rsplit(|&byte| byte == b')').next()?;
@@ -42,13 +59,13 @@ impl Processes<'_> {
     }
 
     /// A process, then its parent, and so on.
-    pub fn lineage(self, id: u32) -> impl Iterator<Item = u32> {
+    pub fn lineage(&self, id: u32) -> impl Iterator<Item = u32> {
         let parent = move |&id: &u32| Some(self.get(id)?.parent).filter(|&parent| parent > 0);
         std::iter::successors(Some(id), parent).take(MOST_ANCESTORS)
     }
 
-    pub fn all(self) -> impl Iterator<Item = u32> {
-        let entries = fs::read_dir(self.0.join("proc")).into_iter().flatten().flatten();
+    pub fn all(&self) -> impl Iterator<Item = u32> {
+        let entries = fs::read_dir(self.root.join("proc")).into_iter().flatten().flatten();
         entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
     }
 }

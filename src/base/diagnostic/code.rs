@@ -7,6 +7,7 @@ use super::{Diagnostic, Severity};
 macro_rules! codes {
     ($($topic:literal { $($code:ident $name:literal $text:literal)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[allow(clippy::enum_variant_names, reason = "`SuspectCode` is about source code")]
         pub enum Code {
             $($($code,)*)*
             /// The finding of a rule, which `allow` can silence.

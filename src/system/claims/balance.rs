@@ -20,7 +20,7 @@ pub struct Balance {
 }
 
 /// The GPU as it stands for the process `viewer`. `claims` come oldest first.
-pub fn of(load: Load<'_>, claims: &[&Claim], viewer: u32, processes: Processes<'_>) -> Balance {
+pub fn of(load: Load<'_>, claims: &[&Claim], viewer: u32, processes: &Processes) -> Balance {
     let Load { gpu, users } = load;
     let used = gpu.free.map_or(0, |free| gpu.memory.0.saturating_sub(free.0));
     let family = Family { claims, processes };
@@ -69,7 +69,7 @@ fn by_growth(claims: &[&Claim], sizes: &[u64], used: u64) -> Vec<u64> {
 /// Which process works under which claim. A claim is known by its place in `claims`.
 struct Family<'a> {
     claims: &'a [&'a Claim],
-    processes: Processes<'a>,
+    processes: &'a Processes,
 }
 
 impl Family<'_> {

@@ -40,8 +40,8 @@ impl Claim {
     }
 
     /// Whether its process still runs.
-    pub(super) fn stands(&self) -> bool {
-        match Processes::live().get(self.holder) {
+    pub(super) fn stands(&self, processes: &Processes) -> bool {
+        match processes.get(self.holder) {
             Some(process) => process.started == self.started && !process.has_ended,
             None => is_hidden(self.holder),
         }

@@ -29,6 +29,7 @@ pub struct Claimant {
 #[derive(Default)]
 pub struct Ledger {
     claimant: Option<Claimant>,
+    processes: Processes,
     /// `None` where claims are turned off.
     opened: OnceLock<Option<Result<Opened, String>>>,
     lock: Mutex<Option<Result<Lock, String>>>,
@@ -58,7 +59,7 @@ impl Ledger {
     /// The GPU as it stands for this process, once the others have what they claimed.
     pub fn adjust(&self, load: Load<'_>) -> Gpu {
         let viewer = self.claimant.map_or(std::process::id(), |claimant| claimant.id);
-        balance::of(load, &self.on(load.gpu), viewer, Processes::live()).gpu
+        balance::of(load, &self.on(load.gpu), viewer, &self.processes).gpu
     }
 
     /// Records what was handed out, and lets the next process choose. Gives a warning where that
@@ -85,7 +86,7 @@ impl Ledger {
         if earlier.clone().any(|claim| claim.bytes >= bytes) {
             return Ok(());
         }
-        let process = Processes::live().get(claimant.id);
+        let process = self.processes.get(claimant.id);
         folder.add(&Claim {
             holder: claimant.id,
             started: process.ok_or("`/proc` does not show this process")?.started,
@@ -93,8 +94,7 @@ impl Ledger {
                 || earlier.clone().any(|it| it.covers_children),
             gpu: gpu.uuid.clone().ok_or_else(|| format!("{gpu}, has no UUID to be claimed by"))?,
             bytes,
-            unclaimed_use: balance::of(load, &standing, claimant.id, Processes::live())
-                .unclaimed_use,
+            unclaimed_use: balance::of(load, &standing, claimant.id, &self.processes).unclaimed_use,
         })?;
         earlier.for_each(|claim| folder.remove(claim));
         Ok(())
@@ -104,7 +104,7 @@ impl Ledger {
         let open = |folder: Folder| {
             *self.lock.lock().expect("no holder panics") = self.claimant.map(|_| folder.lock());
             let (mut claims, ended): (Vec<_>, Vec<_>) =
-                folder.claims()?.into_iter().partition(Claim::stands);
+                folder.claims()?.into_iter().partition(|claim| claim.stands(&self.processes));
             if self.claimant.is_some() {
                 ended.iter().for_each(|claim| folder.remove(claim));
             }

@@ -17,7 +17,8 @@ impl Host {
         let Some(variable) = rank.launcher.map(|it| it.index).filter(|_| rank.count > 1) else {
             return alone;
         };
-        let job = Job { processes: Processes(&self.root), variable };
+        let afresh = || Job { processes: Processes::below(&self.root), variable };
+        let job = afresh();
         let is_outside = |&id: &u32| job.index(id) != Some(rank.index);
         let launcher = job.processes.lineage(id).skip(1).find(is_outside);
         let Some((launcher, pool)) = launcher.and_then(|id| Some((id, job.cpus(id)?))) else {
@@ -30,7 +31,7 @@ impl Host {
         }
         let (mut others, deadline) = (BTreeMap::new(), Instant::now() + PATIENCE);
         loop {
-            job.look(launcher, &pool, &mut others);
+            afresh().look(launcher, &pool, &mut others);
             others.retain(|&index, _| index != rank.index && index < rank.count);
             if others.len() + 1 == rank.count || Instant::now() > deadline {
                 break;
@@ -43,7 +44,7 @@ impl Host {
 }
 
 struct Job<'a> {
-    processes: Processes<'a>,
+    processes: Processes,
     /// The variable that holds a rank's place.
     variable: &'a str,
 }
