@@ -76,8 +76,10 @@ def _threads(config: ConfigProto, settings: _Settings) -> None:
 
 
 def _cpus(config: ConfigProto, settings: _Settings) -> None:
-    if config.device_count.get("CPU", 0) > 0 and settings.take("device_count.CPU"):
-        devices = [_devices.VirtualDeviceConfiguration()] * config.device_count["CPU"]
+    count = config.device_count.get("CPU", 0)
+    # One is the default, and configuring any device makes TensorFlow drop `allow_growth`.
+    if count > 0 and settings.take("device_count.CPU") and count > 1:
+        devices = [_devices.VirtualDeviceConfiguration()] * count
         cpu = _devices.list_physical_devices("CPU")[0]
         _devices.set_virtual_device_configuration(cpu, devices)
 
@@ -90,8 +92,9 @@ def _gpus(config: ConfigProto, settings: _Settings) -> None:
             devices = [_logical_gpu(parts, at) for at in range(len(parts.memory_limit_mb))]
             if devices:
                 _devices.set_virtual_device_configuration(gpu, devices)
-    # TensorFlow refuses or drops growth once any GPU has a limit.
-    is_limited = any(_devices.get_virtual_device_configuration(gpu) for gpu in gpus)
+    # TensorFlow refuses or drops growth once any GPU has a limit, or the CPU is split.
+    devices = gpus and gpus + _devices.list_physical_devices("CPU")
+    is_limited = any(_devices.get_virtual_device_configuration(device) for device in devices)
     if not is_limited and settings.take("gpu_options.allow_growth"):
         for gpu in gpus:
             _devices.set_memory_growth(gpu, config.gpu_options.allow_growth)

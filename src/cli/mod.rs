@@ -16,6 +16,7 @@ mod fmt;
 mod import;
 mod init;
 mod inputs;
+mod load;
 mod lsp;
 mod measuring;
 mod model;
@@ -118,6 +119,9 @@ enum Command {
     Lsp(lsp::Arguments),
     /// Print a shell's completion script
     Completions(completions::Arguments),
+    /// Hand a profile to the Python package
+    #[command(hide = true)]
+    Load(load::Arguments),
 }
 
 /// clap quotes arguments as they are, so it is asked again with their control characters escaped.
@@ -148,6 +152,7 @@ pub fn main() -> ExitCode {
         Command::Trial(arguments) => measuring::trial(&arguments),
         Command::Fmt(arguments) => fmt::run(arguments, console),
         Command::Init(arguments) => init::run(arguments, console),
+        Command::Load(arguments) => load::run(arguments, console),
         Command::Lsp(arguments) => lsp::run(arguments, console),
         Command::Completions(arguments) => completions::run(arguments, console),
     };

@@ -7,7 +7,7 @@ use super::{Diagnostic, Severity};
 macro_rules! codes {
     ($($topic:literal { $($code:ident $name:literal $text:literal)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[allow(clippy::enum_variant_names, reason = "each is named as its code is")]
+        #[allow(clippy::enum_variant_names, reason = "`SuspectCode` is about source code")]
         pub enum Code {
             $($($code,)*)*
             /// The finding of a rule, which `allow` can silence.
@@ -82,6 +82,10 @@ codes! {
         UnknownDevice "unknown-device" "A name in `devices` is not a device's."
         AmbiguousDevice "ambiguous-device" "The start of a UUID fits several GPUs."
         DuplicateDevice "duplicate-device" "A GPU is named twice."
+        UnusableGpu "unusable-gpu" "TensorFlow would skip a selected GPU, or the GPU refuses a context."
+        UnknownRank "unknown-rank" "A launcher's variables are incomplete, or cannot be right."
+        UnknownShare "unknown-share" "There are more ranks than GPUs, or no telling which ranks see the same ones."
+        NotClaimed "not-claimed" "A warning: the job runs, but other jobs are not told of its GPUs."
         InvalidGpuMemory "invalid-gpu-memory" "A GPU would get too little memory, or too much."
         DeviceConflict "device-conflict" "A field is set by hand beside `devices` or `gpu_memory`."
     }
@@ -144,6 +148,7 @@ codes! {
         BadDeviceOrder "bad-device-order" "CUDA refuses `CUDA_DEVICE_ORDER`."
         NoMigSlices "no-mig-slices" "MIG mode is on, with no slice."
         GpuTooSmall "gpu-too-small" "A GPU is below `TF_MIN_GPU_MULTIPROCESSOR_COUNT`, whose default is 8, or the largest GPU's count if that is less."
+        GpuUnusable "gpu-unusable" "A GPU is too old for TensorFlow or the wheel's kernels, refuses a context, or is dead."
         MissingLibraries "missing-libraries" "A CUDA library is absent."
         WrongCudaVersion "wrong-cuda-version" "A CUDA library is of another major version."
         BrokenLibraries "broken-libraries" "A CUDA library does not load."

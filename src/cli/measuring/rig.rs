@@ -72,7 +72,7 @@ impl Rig {
 
     /// `request`, held against this model and this release.
     pub fn request(&self, request: Request) -> Request {
-        Request { model: Some(self.model.clone()), ..request }
+        Request { model: Some(self.model.clone()), release: Some(self.library.release), ..request }
     }
 
     /// Shows progress and catches Ctrl-C, until [`Self::finish`].

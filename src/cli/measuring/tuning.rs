@@ -85,7 +85,7 @@ impl Tuning<'_> {
         }
         .space();
         space.retain(|choice| {
-            !drafts.change_nothing(&Vec::from_iter(choice.lines.iter().map(String::as_str)), start)
+            drafts.are_worth_trying(&Vec::from_iter(choice.lines.iter().map(String::as_str)), start)
         });
 
         let mut lab = Tuning { rig, drafts, start, space: &space, reference };

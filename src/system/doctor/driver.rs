@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use super::python::entries;
-use super::{Finding, Toolkit, variable};
+use super::{Finding, Toolkit, cards};
 use crate::base::Code;
 use crate::base::words::{count, list};
-use crate::system::hardware::nvidia;
+use crate::machine::{Capability, Machine};
+use crate::system::hardware::LiveMachine;
 use crate::system::hardware::nvidia::{Card, Driver, Mask, ORDER, Survey, Visibility, cuda};
 use crate::tensorflow::variables::MASK;
-
-const MIN_MULTIPROCESSORS: &str = "TF_MIN_GPU_MULTIPROCESSOR_COUNT";
 
 pub struct Evidence {
     cards_on_bus: usize,
@@ -19,16 +18,19 @@ pub struct Evidence {
     /// Other commands ask CUDA only where NVML cannot answer, but CUDA can fail while NVML works.
     cuda: Result<cuda::Answer, String>,
     min_multiprocessors: Option<u32>,
+    /// The oldest GPU that the wheel has kernels for.
+    oldest: Option<Capability>,
 }
 
 impl Evidence {
-    pub fn gather() -> Self {
-        let visibility = Visibility::from_environment();
+    pub fn gather(oldest: Option<Capability>) -> Self {
+        let (visibility, machine) = (Visibility::from_environment(), LiveMachine::default());
         Self {
             cards_on_bus: cards_on_bus(Path::new("/sys/bus/pci/devices")),
-            survey: nvidia::survey(&visibility),
+            survey: machine.survey().cloned().map_err(str::to_owned),
             cuda: cuda::read(),
-            min_multiprocessors: variable(MIN_MULTIPROCESSORS).and_then(|it| it.parse().ok()),
+            min_multiprocessors: machine.least_multiprocessors(),
+            oldest,
             visibility,
         }
     }
@@ -80,7 +82,7 @@ pub fn examine(evidence: &Evidence, toolkit: &Toolkit) -> Vec<Finding> {
             format!("CUDA shows {}: {names}", count(devices.len(), "GPU")),
         ));
         findings.extend(partly_hidden(survey, &evidence.visibility));
-        findings.extend(too_small(devices, evidence.min_multiprocessors));
+        findings.extend(cards::examine(survey, evidence.min_multiprocessors, evidence.oldest));
     }
     findings
 }
@@ -179,24 +181,6 @@ fn partly_hidden(survey: &Survey, visibility: &Visibility) -> Option<Finding> {
         .then(|| Finding::note(Code::SomeGpusHidden, message, "`tfsession devices` shows which"))
 }
 
-/// TensorFlow skips a GPU with fewer than 8 multiprocessors, unless no GPU has more.
-fn too_small(devices: &[cuda::Device], asked: Option<u32>) -> Option<Finding> {
-    let sizes = || devices.iter().map(|device| device.multiprocessors);
-    let least = asked.unwrap_or(sizes().max()?.min(8));
-    let skipped: Vec<_> = devices.iter().filter(|it| it.multiprocessors < least).collect();
-    let names = list(skipped.iter().map(|device| &device.name), "and");
-    let finding = Finding::problem(
-        Code::GpuTooSmall,
-        format!("TensorFlow skips GPUs with fewer than {least} multiprocessors: {names}"),
-        format!("set {MIN_MULTIPROCESSORS} to {} to use every GPU", sizes().min()?),
-    );
-    match skipped.len() {
-        0 => None,
-        all if all == devices.len() => Some(finding),
-        _ => Some(finding.softened()),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -206,9 +190,10 @@ mod tests {
         let evidence = Evidence {
             cards_on_bus,
             visibility: Visibility::default(),
-            survey: Ok(Survey { driver, cards: Vec::new(), gpus: Vec::new() }),
+            survey: Ok(Survey::without(driver)),
             cuda: Ok(cuda::Answer::NoLibrary(String::new())),
             min_multiprocessors: None,
+            oldest: None,
         };
         examine(&evidence, Toolkit::of(Release::NEWEST)).iter().map(|it| it.code.name()).collect()
     }

@@ -19,6 +19,7 @@ use std::time::{Duration, Instant};
 
 use prost::Message;
 
+use crate::compiler::emit::launch;
 use crate::machine::world;
 use crate::tools::measure::proto::answer::Outcome;
 use crate::tools::measure::proto::{Answer, Job, Observation, Refusal};
@@ -28,7 +29,7 @@ use crate::tools::measure::{Failure, Launch};
 pub const SUBCOMMAND: &str = "__trial";
 /// Stands before the answer, since a model may print to standard output too.
 const ANSWER_FOLLOWS: &[u8] = b"\0tfsession trial\0";
-const MESSAGES: [&str; 2] = ["TFSESSION_CONFIG", "TFSESSION_RUN"];
+const MESSAGES: [&str; 2] = [launch::CONFIG, launch::RUN];
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

@@ -24,36 +24,48 @@ pub struct Draft {
     pub launch: Launch,
     consumer: Consumer,
     fits_serving_flags: bool,
+    is_sound_as_the_file_says: bool,
     warnings: Vec<Diagnostic>,
 }
 
 impl Drafts<'_> {
     /// The starting profile, or nothing if it has errors, with what there is to say about it.
     pub fn start(&self) -> (Option<Draft>, Vec<Diagnostic>, Sources) {
-        self.compile(&[], &self.request)
-    }
+        let (mut draft, diagnostics, sources) = self.compile(&[], &self.request);
+        let (other, others, _) = self.compile(&[], &Request { release: None, ..self.request.clone() });
+        if let Some(draft) = &mut draft {
+            draft.is_sound_as_the_file_says = other.is_some();
+            draft.warnings.extend(others);
+        }
+        (draft, diagnostics, sources) }
 
-    /// Whether some lines would leave the starting profile as it is.
-    pub fn change_nothing(&self, lines: &[&str], start: &Draft) -> bool {
-        self.compile(lines, &self.request).0.is_some_and(|draft| draft.launch == start.launch)
+    /// Whether some lines change the starting profile, and bring no error or warning.
+    pub fn are_worth_trying(&self, lines: &[&str], start: &Draft) -> bool {
+        self.sound(lines, start).is_some_and(|draft| draft.launch != start.launch)
     }
 
     /// `None` if the lines bring an error or a warning, or cannot reach the profile's consumer.
     pub fn admit(&self, lines: &[&str], start: &Draft) -> Option<Launch> {
-        let draft = self.compile(lines, &self.request).0?;
+        let draft = self.sound(lines, start)?;
+        let loses_flags = start.fits_serving_flags && !draft.fits_serving_flags;
+        (!(draft.consumer == Consumer::Serving && loses_flags)).then_some(draft.launch)
+    }
+
+    fn sound(&self, lines: &[&str], start: &Draft) -> Option<Draft> {
+        // The ops run in a server's process, which the client's environment does not reach.
+        if start.consumer == Consumer::Remote && lines.iter().any(|it| it.starts_with("environment.")) {
+            return None;
+        }
         let is_old = |found: &Diagnostic| {
-            start
-                .warnings
-                .iter()
-                .any(|old| (old.code, &old.message) == (found.code, &found.message))
+            start.warnings.iter().any(|old| (old.code, &old.message) == (found.code, &found.message))
         };
-        let is_carried = match draft.consumer {
-            Consumer::Serving => draft.fits_serving_flags || !start.fits_serving_flags,
-            // The ops run in a server's process, which the client's environment does not reach.
-            Consumer::Remote => !lines.iter().any(|line| line.starts_with("environment.")),
-            _ => true,
-        };
-        (is_carried && draft.warnings.iter().all(is_old)).then_some(draft.launch)
+        let draft = |request| self.compile(lines, request).0.filter(|it| it.warnings.iter().all(is_old));
+        // A later `check` goes by the release that the file names, and not by the library's.
+        let as_the_file_says = Request { release: None, ..self.request.clone() };
+        if start.is_sound_as_the_file_says {
+            draft(&as_the_file_says)?;
+        }
+        draft(&self.request)
     }
 
     fn compile(
@@ -81,6 +93,7 @@ fn draft(output: Output<'_>, report: &mut Report) -> Result<Draft, Reported> {
         launch: Launch::of(&output, report)?,
         consumer: output.consumer,
         fits_serving_flags: serving::flags(&output.checked.config).is_ok(),
-        warnings: Vec::new(),
+        is_sound_as_the_file_says: true,
+warnings: Vec::new(),
     })
 }

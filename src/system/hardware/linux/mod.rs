@@ -2,12 +2,12 @@
 
 mod cgroup;
 mod cpuinfo;
+mod ranks;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -15,6 +15,7 @@ use rustix::thread::{CpuSet, sched_getaffinity};
 
 use super::CpuLimits;
 use crate::base::Bytes;
+use crate::system::processes::kernel_file;
 
 type Cpus = BTreeSet<usize>;
 
@@ -68,10 +69,18 @@ impl Host {
     }
 
     pub fn memory(&self) -> Option<Bytes> {
-        let meminfo = read(&self.root.join("proc/meminfo"))?;
-        let total = meminfo.lines().find_map(|line| line.strip_prefix("MemTotal:"))?;
-        let ram = total.strip_suffix("kB")?.trim().parse::<u64>().ok()?.checked_mul(1024)?;
+        let ram = self.meminfo("MemTotal:")?;
         Some(Bytes(cgroup::memory_limit(&self.root).map_or(ram, |limit| limit.min(ram))))
+    }
+
+    pub fn available_memory(&self) -> Option<Bytes> {
+        self.meminfo("MemAvailable:").map(Bytes)
+    }
+
+    fn meminfo(&self, label: &str) -> Option<u64> {
+        let meminfo = read(&self.root.join("proc/meminfo"))?;
+        let size = meminfo.lines().find_map(|line| line.strip_prefix(label))?;
+        size.strip_suffix("kB")?.trim().parse::<u64>().ok()?.checked_mul(1024)
     }
 
     fn online(&self) -> Option<Cpus> {
@@ -88,8 +97,7 @@ impl Host {
 
     fn affinity_from_status(&self) -> Option<Cpus> {
         let status = read(&self.root.join("proc/self/status"))?;
-        let allowed = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"))?;
-        Some(&parse_cpu_list(allowed.trim())? & &self.online()?)
+        Some(&allowed_cpus(&status)? & &self.online()?)
     }
 
     /// How many different values a topology file has among the CPUs in the affinity mask.
@@ -102,10 +110,12 @@ impl Host {
 
 /// A kernel file's text. Paths in it need not be UTF-8, and must not hide the other lines.
 fn read(path: &Path) -> Option<String> {
-    // These files report no size, and each small read makes the kernel produce their text again.
-    let mut bytes = Vec::with_capacity(4096);
-    fs::File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).trim().to_owned())
+    Some(String::from_utf8_lossy(&kernel_file(path)?).trim().to_owned())
+}
+
+/// The affinity mask in a process's `status`.
+fn allowed_cpus(status: &str) -> Option<Cpus> {
+    parse_cpu_list(status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"))?.trim())
 }
 
 fn cpu_list(path: &Path) -> Option<Cpus> {
