@@ -9,6 +9,10 @@ from plain import HEADER, Model
 # As long as the timed part of a trial of `tune`.
 SECONDS = 0.15
 FEWER_CPUS = [n for n in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32) if n < len(os.sched_getaffinity(0))]
+EIGEN, ONEDNN = (f'environment.TF_ENABLE_ONEDNN_OPTS = "{on}"\n' for on in (0, 1))
+MALLOC = (
+    "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000:glibc.malloc.mmap_threshold=0x2000000"
+)
 FROZEN = 'environment.TF_ONEDNN_ASSUME_FROZEN_WEIGHTS = "1"\n'
 CALLER = 'environment.TF_ONEDNN_THREADPOOL_USE_CALLER_THREAD = "1"\n'
 XLA = "graph_options.optimizer_options = { global_jit_level = ON_1, cpu_global_jit = true }\n"
@@ -18,12 +22,11 @@ KNOBS = [
     [f"intra_op_parallelism_threads = {count}\n" for count in FEWER_CPUS],
     [f"inter_op_parallelism_threads = {count}\n" for count in [-1, *FEWER_CPUS]],
     ['experimental.executor_type = "SINGLE_THREADED_EXECUTOR"\n'],
-    ['environment.TF_ENABLE_ONEDNN_OPTS = "0"\n', FROZEN, CALLER, FROZEN + CALLER],
+    [EIGEN, *(ONEDNN + more for more in ("", FROZEN, CALLER, FROZEN + CALLER))],
     [XLA],
     ["experimental.disable_thread_spinning = true\n"],
     ["run.experimental.use_run_handler_pool = true\n"],
-    ['environment.TF_CPU_ALLOCATOR_USE_BFC = "1"\n'],
-    ['environment.TF_ONEDNN_USE_SYSTEM_ALLOCATOR = "1"\n'],
+    [f'environment.GLIBC_TUNABLES = "{MALLOC}"\n', 'environment.TF_CPU_ALLOCATOR_USE_BFC = "1"\n'],
     ["graph_options.rewrite_options.remapping = OFF\n"],
     ["graph_options.rewrite_options.arithmetic_optimization = OFF\n"],
     ["graph_options.rewrite_options.constant_folding = AGGRESSIVE\n"],

@@ -34,7 +34,7 @@ class Model:
             messages = [Path(folder, f"p.out/tuned.{name}.pb") for name in ("config", "run")]
             timed = [TIME_MODEL, str(self.folder), *map(str, messages), str(seconds), *self.call]
             try:
-                tfsession("build", file, "--deny-warnings")
+                tfsession("build", file, "--deny-warnings", "--tensorflow=2.22")
                 return float(tfsession("exec", file, "--", "timeout", "15", *timed))
             except subprocess.CalledProcessError:
                 return 0.0

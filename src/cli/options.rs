@@ -1,12 +1,16 @@
 //! The options that several commands share.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::{Console, Outcome, inputs};
+use crate::base::{Dimension, Sources, Span};
 use crate::compiler::driver::{MachineChoice, Profiles, Request};
 use crate::compiler::emit;
+use crate::language::syntax;
+use crate::language::value::Data;
 use crate::tensorflow::schema::Release;
 
 // For a command that compiles one profile.
@@ -118,6 +122,17 @@ pub fn release(text: &str) -> Result<Release, String> {
     let release =
         Release::of_build(text).filter(|it| *it >= Release::OLDEST && !it.skips_numbering());
     release.ok_or_else(|| format!("write a release from {}, such as 2.15", Release::OLDEST))
+}
+
+/// As a profile writes one.
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    let place = Span::new(Sources::default().add("<option>".as_ref(), String::new()), 0..0);
+    match syntax::literal(text, place).map(|value| value.data) {
+        Some(Data::Amount(Dimension::Duration, micros)) if let Ok(micros) = micros.try_into() => {
+            Ok(Duration::from_micros(micros))
+        }
+        _ => Err("write a duration with its unit, such as `90s`, `10min` or `2h`"),
+    }
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

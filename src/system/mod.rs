@@ -15,6 +15,7 @@ pub mod recording;
 pub mod saved_model;
 #[cfg(feature = "cli")]
 pub mod search;
+mod shared_library;
 #[cfg(feature = "cli")]
 pub mod trial;
 #[cfg(feature = "cli")]

@@ -24,6 +24,9 @@ pub const SINGLE_THREADED_REFUSES_LOOPS: Releases = Releases::until(2, 0);
 pub const SCOPED_ALLOCATOR_IGNORES_OFF: Releases = Releases::until(2, 6);
 /// The stock Linux build turns oneDNN on by itself, on a CPU that suits it.
 pub const ONEDNN_BY_DEFAULT: Releases = Releases::since(2, 9);
+/// A CPU suits it if it has one of these. Arm's Neoverse V1, which does too, is known by `svebf16`.
+pub const ONEDNN_FEATURES: [&str; 7] =
+    ["avx512_vnni", "avx512_bf16", "avx_vnni", "amx_tile", "amx_int8", "amx_bf16", "svebf16"];
 /// Text in `TF_XLA_FLAGS` that is no flag names a file. Older releases go on if there is none.
 pub const XLA_FLAG_FILE_MUST_EXIST: Releases = Releases::since(2, 0);
 /// Older releases go on without a flag whose value they cannot read.

@@ -17,7 +17,7 @@ pub struct Model {
     /// How fast the speed falls away from that count.
     pub steepness: f64,
     pub inline: f64,
-    /// Only a step that runs inline gains from the single-threaded executor.
+    /// The single-threaded executor runs inline too, and does this besides.
     pub single: f64,
     pub eigen: f64,
     pub xla: f64,
@@ -58,9 +58,10 @@ impl Model {
         let mut space = Situation {
             cpus: self.cpus,
             clients: 1,
-            has_gpu: false,
-            may_lose_precision: false,
+            has_onednn: true,
+            may_tune_malloc: true,
             may_keep_weights: true,
+            ..Situation::default()
         }
         .space();
         space.retain(|choice| !choice.lines[0].ends_with("unset"));
@@ -74,7 +75,11 @@ impl Model {
             lines.iter().find_map(|line| line.strip_prefix("intra_op_parallelism_threads = "));
         let intra = intra.map_or(self.cpus.into(), |count| count.parse::<f64>().unwrap());
         (-self.steepness * (intra / self.threads).ln().abs()).exp()
-            * factor("threads = -1", self.inline * factor("SINGLE", self.single))
+            * if has("SINGLE") {
+                self.inline * self.single
+            } else {
+                factor("threads = -1", self.inline)
+            }
             * factor("ONEDNN_OPTS = \"0\"", self.eigen)
             * factor("global_jit_level", self.xla)
             * factor("remapping", self.no_remapping)

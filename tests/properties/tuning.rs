@@ -55,12 +55,12 @@ fn it_comes_within_a_tenth_of_the_best_with_few_idle_lines_and_an_honest_figure(
                 !lines[place].contains("cpu_global_jit") && speed(&model, &without(place)) >= found
             };
             idle += (0..lines.len()).filter(is_idle).count();
- written += lines.len();
+            written += lines.len();
             let speedup = finding.winner.map(|winner| winner.speedup);
             missed +=
                 u64::from(speedup.is_some_and(|it| !(it.low..=it.high).contains(&(found / start))));
         }
-        
+
         assert!(near >= SEEDS * 9 / 10, "{cpus} CPUs: only {near} came near the best");
         assert!(idle * 10 <= written, "{cpus} CPUs: {idle} of {written} lines do nothing");
         assert!(missed <= SEEDS / 6, "{cpus} CPUs: {missed} intervals miss the true gain");
@@ -70,11 +70,16 @@ fn it_comes_within_a_tenth_of_the_best_with_few_idle_lines_and_an_honest_figure(
 #[test]
 fn luck_alone_seldom_makes_a_winner() {
     let has_winner = |&seed: &u64| {
-        let (finding, _) = search(Model::indifferent(16), seed, AIM, |lab| lab.noise = 0.2);
+        let (finding, _) =
+            search(Model::indifferent(16), seed, Aim { budget: AIM.budget / 3, ..AIM }, |lab| {
+                lab.noise = 0.2
+            });
         assert!(finding.is_settled);
         finding.winner.is_some()
     };
-    assert!((0..40).filter(has_winner).count() <= 2);
+    // A 95% interval lies wholly above the truth once in 40 times.
+    let winners = (0..200).filter(has_winner).count();
+    assert!(winners <= 10, "{winners}");
 }
 
 #[test]

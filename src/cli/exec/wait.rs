@@ -2,12 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use crate::base::{Code, Dimension, Sources, Span};
-use crate::cli::Console;
+use crate::base::Code;
+use crate::cli::{Console, options};
 use crate::compiler::driver::Compilation;
 use crate::compiler::evaluate::trace::Input;
-use crate::language::syntax;
-use crate::language::value::Data;
 use crate::machine::{Access, Attribute};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -24,14 +22,7 @@ const PASSING: [Code; 5] = [
 
 /// Reads `forever`, or a duration as a profile writes one.
 pub fn patience(text: &str) -> Result<Duration, &'static str> {
-    let place = Span::new(Sources::default().add("--wait".as_ref(), String::new()), 0..0);
-    match syntax::literal(text, place).map(|value| value.data) {
-        _ if text == "forever" => Ok(Duration::MAX),
-        Some(Data::Amount(Dimension::Duration, micros)) if let Ok(micros) = micros.try_into() => {
-            Ok(Duration::from_micros(micros))
-        }
-        _ => Err("write a duration with its unit, such as `90s`, `10min` or `2h`"),
-    }
+    if text == "forever" { Ok(Duration::MAX) } else { options::duration(text) }
 }
 
 pub struct Queue {

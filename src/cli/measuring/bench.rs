@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::rig::Rig;
 use super::{end_interrupted, table, workload};
-use crate::base::{Code, Diagnostic, Sources};
+use crate::base::{Code, Diagnostic, Sources, source};
 use crate::cli::compiling::compile;
 use crate::cli::options::{Listing, Variables};
 use crate::cli::{Console, Outcome, inputs};
@@ -44,7 +44,7 @@ pub struct Arguments {
     budget: Duration,
 
     /// Write one step of each profile as a timeline for Perfetto, and print the slowest ops
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = trace_file)]
     trace: Option<PathBuf>,
 
     /// The form to print
@@ -196,6 +196,12 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     }
     let outcome = console.report(problems, &Sources::default());
     if turns.was_interrupted { end_interrupted() } else { outcome }
+}
+
+/// Someone who takes `--trace` for a switch must not lose their source.
+fn trace_file(path: &str) -> Result<PathBuf, &'static str> {
+    let path = Some(PathBuf::from(path)).filter(|path| !source::is_source(path));
+    path.ok_or("that is a source: name the timeline to write, such as `step.json`")
 }
 
 fn profiles(

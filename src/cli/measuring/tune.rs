@@ -7,12 +7,14 @@ use super::rig::Rig;
 use super::tuning::Tuning;
 use super::{end_interrupted, subject, workload};
 use crate::base::spelling::is_bare_key;
-use crate::base::{Code, Diagnostic, Sources, words};
+use crate::base::{Code, Diagnostic, Sources, source, words};
 use crate::cli::options::{self, Variables};
 use crate::cli::{Console, Failure, Outcome, inputs};
 use crate::compiler::driver::{MachineChoice, Profiles, Project};
+use crate::compiler::load;
 use crate::machine::world::{self, World};
 use crate::system::{System, atomic};
+use crate::tensorflow::changes::SINGLE_THREADED_REFUSES_LOOPS;
 use crate::tools::measure;
 use crate::tools::measure::statistics::{Goal, latency_ms, rounded, typical};
 use crate::tools::tune::drafts::Drafts;
@@ -68,8 +70,9 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let has_file = arguments.file.is_some() || arguments.profile.is_some() || arguments.write;
     let file = has_file.then(|| inputs::one(arguments.file.clone())).transpose()?;
     let source = file.as_ref().map(|file| read(file, &arguments, console)).transpose()?;
+    let project = Project::load(&world, file.as_slice());
     let parent = match (&arguments.profile, &file) {
-        (None, Some(file)) => only_profile(file, &arguments.name, &world)?,
+        (None, Some(file)) => only_profile(&project, file, &arguments.name)?,
         (named, _) => named.clone(),
     };
     if parent.as_ref() == Some(&arguments.name) {
@@ -79,6 +82,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     }
 
     let mut rig = Rig::new(&arguments.workload, arguments.budget)?;
+    let names_a_release = project.modules.files.iter().any(|file| file.release.is_some());
     let live = vec![MachineChoice::Live];
     let drafts = Drafts {
         world: &world,
@@ -88,6 +92,8 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
             name: arguments.name.clone(),
             parent,
             guard: result::guard(&*world.live_machine())?,
+            excuses_old_releases: !names_a_release
+                && !SINGLE_THREADED_REFUSES_LOOPS.contains(rig.library.release),
         },
         request: rig.request(arguments.variables.request(Profiles::Only, live, console)),
     };
@@ -144,21 +150,24 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
 
 /// A file that `--write` is to create has no text yet.
 fn read(file: &Path, arguments: &Arguments, console: &Console) -> Outcome<String> {
-    let is_new =
-        arguments.write && arguments.profile.is_none() && crate::base::source::is_source(file);
+    let is_new = arguments.write && arguments.profile.is_none() && source::is_source(file);
     if is_new && !file.exists() && atomic::folder_of(file).is_dir() {
         return Ok(String::new());
     }
     let bytes = System::default().read(file).map_err(|error| world::unreadable(file, &error))?;
     let mut sources = Sources::default();
-    let added = world::add_source(Ok(bytes.clone()), &mut sources, file);
+    let identity = System::default().identify(file).unwrap_or_default();
+    let added = load::add_source(Ok(bytes.clone()), &mut sources, file, &identity);
     console.accept(added.map_err(|error| vec![error]), &sources)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// The file's one profile apart from the result, if it has any.
-fn only_profile(file: &Path, result: &str, world: &System) -> Result<Option<String>, Diagnostic> {
-    let project = Project::load(world, &[file.to_owned()]);
+fn only_profile(
+    project: &Project,
+    file: &Path,
+    result: &str,
+) -> Result<Option<String>, Diagnostic> {
     let own = project.modules.profiles.iter().filter(|profile| {
         project.sources[profile.name.span.file].path == file && !profile.is_abstract
     });

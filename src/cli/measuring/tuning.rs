@@ -4,12 +4,16 @@ use std::time::Duration;
 
 use super::rig::Rig;
 use crate::base::{Code, Diagnostic, words};
+use crate::machine::world::World;
 use crate::machine::{Fact, FactValue};
+use crate::tensorflow::changes::{ONEDNN_BY_DEFAULT, ONEDNN_FEATURES};
 use crate::tensorflow::saved_model::{graph, quoted};
+use crate::tensorflow::schema::Release;
+use crate::tensorflow::variables::{self, ONEDNN};
 use crate::tools::measure::answers::{ROUNDING, Reference};
 use crate::tools::measure::proto::Timing;
 use crate::tools::measure::statistics::FEWEST_ROUNDS;
-use crate::tools::measure::{self, Failure, Lab};
+use crate::tools::measure::{self, Failure, Lab, Launch};
 use crate::tools::tune::drafts::{Draft, Drafts};
 use crate::tools::tune::knobs::Situation;
 use crate::tools::tune::search::Search;
@@ -62,26 +66,22 @@ impl Tuning<'_> {
         // The first also read the model from disk.
         let cost = first[0].1.min(first[1].1);
         first[0].1 = cost;
-        if rig.elapsed() + cost * (2 * FEWEST_ROUNDS as u32 + 3) > aim.budget {
+        if rig.elapsed() + cost * (2 * FEWEST_ROUNDS as u32 + 2) > aim.budget {
             return Err(measure::budget_too_short(rig.budget, cost * 20));
         }
         let reference =
             Reference::new(outputs.remove(0), &outputs[0], tolerance.unwrap_or(0.0).max(ROUNDING));
         let warnings = Vec::from_iter(unsteady_warning(&reference, rig));
 
-        let machine = drafts.world.live_machine();
-        let Some(FactValue::Count(cpus)) = machine.fact(Fact::CpuCount) else {
-            unreachable!("a live machine counts its CPUs")
-        };
         let is_checked = reference.unsteady.is_empty();
         let mut space = Situation {
-            cpus: cpus as u32,
             clients: rig.clients,
             has_gpu,
             may_lose_precision: is_checked && tolerance.is_some(),
             may_keep_weights: is_checked
                 && rig.inputs_all_vary
                 && !graph::changes_variables(rig.model.graph()),
+            ..surroundings(drafts.world, &start.launch, rig.library.release)
         }
         .space();
         space.retain(|choice| {
@@ -93,6 +93,27 @@ impl Tuning<'_> {
         let finding = finding.map_err(|failure| rig.explain(&failure, subject))?;
         let lines = finding.winner.iter().flat_map(|winner| space.lines(&winner.candidate));
         Ok(Searched { lines: lines.map(str::to_owned).collect(), finding, warnings })
+    }
+}
+
+/// What the machine and the environment decide.
+fn surroundings(world: &dyn World, launch: &Launch, release: Release) -> Situation {
+    let machine = world.live_machine();
+    let Some(FactValue::Count(cpus)) = machine.fact(Fact::CpuCount) else {
+        unreachable!("a live machine counts its CPUs")
+    };
+    let variable = |name: &str| {
+        let own = launch.variables.iter().find(|(own, _)| own == name);
+        own.map(|(_, text)| text.clone()).or_else(|| world.text(name))
+    };
+    let suits_onednn = matches!(machine.fact(Fact::CpuFeatures), Some(FactValue::Words(features))
+        if features.iter().any(|feature| ONEDNN_FEATURES.contains(&&**feature)));
+    let asks_for_onednn = variable(ONEDNN.name).and_then(|text| variables::truth(&text));
+    Situation {
+        cpus: cpus as u32,
+        has_onednn: asks_for_onednn.unwrap_or(suits_onednn && ONEDNN_BY_DEFAULT.contains(release)),
+        may_tune_malloc: cfg!(target_os = "linux") && variable("GLIBC_TUNABLES").is_none(),
+        ..Situation::default()
     }
 }
 

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use clap::value_parser;
 
-use crate::base::{Code, Diagnostic, Dimension, Unit};
+use crate::base::{Code, Diagnostic};
+use crate::cli::options;
 use crate::machine::world;
 use crate::tools::measure::inputs::{self, Inputs};
 use crate::tools::measure::signature::Signature;
@@ -85,14 +86,9 @@ fn shape(text: &str) -> Result<(String, Vec<i64>), &'static str> {
     Ok((name.to_owned(), lengths.collect::<Result<_, _>>()?))
 }
 
-/// In the units that a profile has.
+/// For a budget or a bound.
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = Unit::named(unit).filter(|unit| unit.dimension == Dimension::Duration);
-    let seconds = number.trim().parse::<f64>().ok().zip(unit);
-    let seconds = seconds.map(|(number, unit)| number * unit.scale as f64 / 1e6);
-    match seconds.ok_or("write a number and a unit, such as 90s: us, ms, s, min or h")? {
-        seconds @ 1e-6..=604_800.0 => Ok(Duration::from_secs_f64(seconds)),
-        _ => Err("it must be from 1us to 168h"),
-    }
+    const WEEK: Duration = Duration::from_hours(168);
+    let duration = Some(options::duration(text)?).filter(|it| !it.is_zero() && *it <= WEEK);
+    duration.ok_or("it must be above 0, and at most 168h")
 }

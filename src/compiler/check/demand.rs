@@ -5,9 +5,9 @@ use std::cell::Cell;
 use super::{Output, Subject, View};
 use crate::base::Bytes;
 use crate::machine::Gpu;
+use crate::tensorflow::schema::field::gpu_options_experimental_virtual_devices::MEMORY_LIMIT_MB;
 use crate::tensorflow::schema::field::{
     config_proto, gpu_options, gpu_options_experimental as experimental,
-    gpu_options_experimental_virtual_devices::MEMORY_LIMIT_MB,
 };
 use crate::tensorflow::variables::ALLOW_GROWTH;
 

@@ -7,7 +7,7 @@ use super::python::entries;
 use super::{Finding, Python, Toolkit};
 use crate::base::Code;
 use crate::base::words::list;
-use crate::system::hardware::nvidia::{cuda, library_path};
+use crate::system::hardware::nvidia::library_path;
 use crate::tensorflow::schema::Release;
 
 /// The first wheel with the `and-cuda` extra, and so the first that looks in pip's folders.
@@ -97,7 +97,9 @@ pub fn examine(
 }
 
 fn locate(name: &str, searched: &[PathBuf], others: &[PathBuf]) -> Whereabouts {
-    let Err(reason) = cuda::load(name.as_ref()) else { return Whereabouts::Loads };
+    let Err(reason) = crate::system::shared_library::load(name.as_ref()) else {
+        return Whereabouts::Loads;
+    };
     let holder = |folders: &[PathBuf]| folders.iter().find(|it| it.join(name).exists()).cloned();
     if let Some(folder) = holder(searched) {
         return Whereabouts::InPython(folder);

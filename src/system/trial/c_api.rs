@@ -6,6 +6,7 @@ use std::path::Path;
 use libloading::Library;
 
 use super::library;
+use crate::system::shared_library;
 use crate::tools::measure::proto::{Refusal, Stage};
 
 /// A pointer to one of the API's opaque types.
@@ -108,6 +109,5 @@ pub fn open(path: &Path) -> Result<&'static Library, Refusal> {
         // SAFETY: loading Python starts no interpreter. If it is missing, the next step says so.
         std::mem::forget(unsafe { Library::open(Some(python), RTLD_NOW | RTLD_GLOBAL) });
     }
-    crate::system::hardware::nvidia::cuda::load(path.as_os_str())
-        .map_err(|cause| refusal(Stage::OpenLibrary, cause))
+    shared_library::load(path.as_os_str()).map_err(|cause| refusal(Stage::OpenLibrary, cause))
 }

@@ -86,7 +86,7 @@ fn probe(path: PathBuf, cap: Duration) -> Result<Library, Diagnostic> {
         }
         Err(failure) => return Err(failure.diagnostic(&format!("`{name}`")).help(NEXT_STEP)),
     };
-    let release = Release::parse(&Vec::from_iter(version.split('.').take(2)).join("."));
+    let release = Release::of_build(&version);
     match release.filter(|&release| Some(release) >= Release::parse(OLDEST)) {
         Some(release) => Ok(Library { path, version, release }),
         None => Err(Code::LibraryTooOld

@@ -210,6 +210,18 @@ const ONE_DNN: &[Variable] = &[
     )
     .since(2, 13),
     Variable::new(
+        "TF_ONEDNN_ASSUME_FROZEN_WEIGHTS",
+        Truth,
+        "has oneDNN keep its own copy of each op's weights, which is wrong if they ever change",
+    )
+    .since(2, 10),
+    Variable::new(
+        "TF_ONEDNN_THREADPOOL_USE_CALLER_THREAD",
+        Truth,
+        "has the thread that starts a oneDNN op take a share of its work",
+    )
+    .since(2, 13),
+    Variable::new(
         "ONEDNN_MAX_CPU_ISA",
         Text("an instruction set, such as `AVX2` or `AVX512_CORE`"),
         "keeps oneDNN from using newer instructions",

@@ -13,10 +13,11 @@ mod warmup;
 
 use std::time::Duration;
 
+use proto::{Refusal, Stage, Timing};
+
 use crate::base::{Code, Diagnostic, Report, Reported};
 use crate::compiler::check::Output;
 use crate::compiler::emit::launch;
-use proto::{Refusal, Stage, Timing};
 
 /// The types generated from `proto/trial.proto`.
 pub mod proto {

@@ -32,12 +32,14 @@ impl Drafts<'_> {
     /// The starting profile, or nothing if it has errors, with what there is to say about it.
     pub fn start(&self) -> (Option<Draft>, Vec<Diagnostic>, Sources) {
         let (mut draft, diagnostics, sources) = self.compile(&[], &self.request);
-        let (other, others, _) = self.compile(&[], &Request { release: None, ..self.request.clone() });
+        let (other, others, _) =
+            self.compile(&[], &Request { release: None, ..self.request.clone() });
         if let Some(draft) = &mut draft {
             draft.is_sound_as_the_file_says = other.is_some();
             draft.warnings.extend(others);
         }
-        (draft, diagnostics, sources) }
+        (draft, diagnostics, sources)
+    }
 
     /// Whether some lines change the starting profile, and bring no error or warning.
     pub fn are_worth_trying(&self, lines: &[&str], start: &Draft) -> bool {
@@ -53,13 +55,19 @@ impl Drafts<'_> {
 
     fn sound(&self, lines: &[&str], start: &Draft) -> Option<Draft> {
         // The ops run in a server's process, which the client's environment does not reach.
-        if start.consumer == Consumer::Remote && lines.iter().any(|it| it.starts_with("environment.")) {
+        if start.consumer == Consumer::Remote
+            && lines.iter().any(|it| it.starts_with("environment."))
+        {
             return None;
         }
         let is_old = |found: &Diagnostic| {
-            start.warnings.iter().any(|old| (old.code, &old.message) == (found.code, &found.message))
+            start
+                .warnings
+                .iter()
+                .any(|old| (old.code, &old.message) == (found.code, &found.message))
         };
-        let draft = |request| self.compile(lines, request).0.filter(|it| it.warnings.iter().all(is_old));
+        let draft =
+            |request| self.compile(lines, request).0.filter(|it| it.warnings.iter().all(is_old));
         // A later `check` goes by the release that the file names, and not by the library's.
         let as_the_file_says = Request { release: None, ..self.request.clone() };
         if start.is_sound_as_the_file_says {
@@ -94,6 +102,6 @@ fn draft(output: Output<'_>, report: &mut Report) -> Result<Draft, Reported> {
         consumer: output.consumer,
         fits_serving_flags: serving::flags(&output.checked.config).is_ok(),
         is_sound_as_the_file_says: true,
-warnings: Vec::new(),
+        warnings: Vec::new(),
     })
 }

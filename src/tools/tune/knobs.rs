@@ -3,11 +3,15 @@
 use super::space::{Choice, Knob, Space};
 
 /// What decides which settings are worth trying.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Situation {
     pub cpus: u32,
     pub clients: u32,
     pub has_gpu: bool,
+    /// Whether the starting profile's CPU ops run on oneDNN, and not on Eigen.
+    pub has_onednn: bool,
+    /// Whether glibc's allocator is there, with no settings of the user's to lose.
+    pub may_tune_malloc: bool,
     /// Whether the user accepts outputs that differ by more than rounding.
     pub may_lose_precision: bool,
     /// Whether the model never changes its weights, and its outputs would show a stale copy.
@@ -17,10 +21,14 @@ pub struct Situation {
 const INTRA: &str = "intra_op_parallelism_threads";
 const INTER: &str = "inter_op_parallelism_threads";
 const ON_THE_CALLER: &str = "inter_op_parallelism_threads = -1";
-const ONE_OP_AT_A_TIME: &str = "experimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"";
+pub const ONE_OP_AT_A_TIME: &str = "experimental.executor_type = \"SINGLE_THREADED_EXECUTOR\"";
 const EIGEN: &str = "environment.TF_ENABLE_ONEDNN_OPTS = \"0\"";
+const ONEDNN: &str = "environment.TF_ENABLE_ONEDNN_OPTS = \"1\"";
 pub const KEPT_WEIGHTS: &str = "environment.TF_ONEDNN_ASSUME_FROZEN_WEIGHTS = \"1\"";
 const CALLER_HELPS: &str = "environment.TF_ONEDNN_THREADPOOL_USE_CALLER_THREAD = \"1\"";
+/// By default, glibc gives each large tensor's pages back after a step, and faults them in again.
+const KEPT_PAGES: &str = "environment.GLIBC_TUNABLES = \
+    \"glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000:glibc.malloc.mmap_threshold=0x2000000\"";
 const XLA: &str = "graph_options.optimizer_options.global_jit_level = ON_1";
 const XLA_ON_CPU: &str = "graph_options.optimizer_options.cpu_global_jit = true";
 
@@ -29,7 +37,9 @@ enum When {
     Always,
     Gpu,
     NoGpu,
-    KeptWeights,
+    OneDnn,
+    Eigen,
+    Glibc,
     Lossy,
     LossyGpu,
 }
@@ -41,19 +51,21 @@ type Row = (When, f64, &'static [&'static str]);
 /// Each list is one knob, whose choices exclude each other.
 #[rustfmt::skip]
 const SWITCHES: &[&[Row]] = &[
-    &[(NoGpu, 0.2, &[ONE_OP_AT_A_TIME])],
+    &[(NoGpu, 0.25, &[ONE_OP_AT_A_TIME])],
     &[
-        (Always, 0.4, &[EIGEN]),
-        (Always, 0.1, &["environment.TF_ENABLE_ONEDNN_OPTS = \"1\""]),
-        (KeptWeights, 0.3, &[KEPT_WEIGHTS]),
-        (Always, 0.1, &[CALLER_HELPS]),
-        (KeptWeights, 0.15, &[KEPT_WEIGHTS, CALLER_HELPS]),
+        (OneDnn, 0.4, &[EIGEN]),
+        (OneDnn, 0.3, &[KEPT_WEIGHTS]),
+        (OneDnn, 0.1, &[CALLER_HELPS]),
+        (OneDnn, 0.15, &[KEPT_WEIGHTS, CALLER_HELPS]),
+        (Eigen, 0.1, &[ONEDNN]),
+        (Eigen, 0.3, &[ONEDNN, KEPT_WEIGHTS]),
+        (Eigen, 0.1, &[ONEDNN, CALLER_HELPS]),
+        (Eigen, 0.15, &[ONEDNN, KEPT_WEIGHTS, CALLER_HELPS]),
     ],
-    &[(NoGpu, 0.25, &[XLA, XLA_ON_CPU]), (Gpu, 0.4, &[XLA])],
+    &[(Glibc, 0.2, &[KEPT_PAGES]), (Always, 0.08, &["environment.TF_CPU_ALLOCATOR_USE_BFC = \"1\""])],
+    &[(NoGpu, 0.1, &[XLA, XLA_ON_CPU]), (Gpu, 0.4, &[XLA])],
     &[(Always, 0.08, &["experimental.disable_thread_spinning = true"])],
     &[(Always, 0.06, &["run.experimental.use_run_handler_pool = true"])],
-    &[(Always, 0.1, &["environment.TF_CPU_ALLOCATOR_USE_BFC = \"1\""])],
-    &[(Always, 0.1, &["environment.TF_ONEDNN_USE_SYSTEM_ALLOCATOR = \"1\""])],
     &[(Always, 0.1, &["graph_options.rewrite_options.remapping = OFF"])],
     &[(Always, 0.04, &["graph_options.rewrite_options.arithmetic_optimization = OFF"])],
     &[(Always, 0.04, &["graph_options.rewrite_options.constant_folding = AGGRESSIVE"])],
@@ -92,7 +104,8 @@ impl Situation {
 
         let mut knobs = vec![ladder(INTRA, counts, 0.25), inter];
         for rows in SWITCHES {
-            let rows = rows.iter().filter(|(when, ..)| self.allows(*when));
+            let is_safe = |lines: &[&str]| self.may_keep_weights || !lines.contains(&KEPT_WEIGHTS);
+            let rows = rows.iter().filter(|(when, _, lines)| self.allows(*when) && is_safe(lines));
             let choice = |&(_, promise, lines): &Row| Choice {
                 lines: lines.iter().map(|&line| line.to_owned()).collect(),
                 promise,
@@ -104,14 +117,14 @@ impl Situation {
         // These help together where one alone does not, so single steps might never reach them.
         let [one, few, fair] = [1, 1 << (share.ilog2() / 2), share].map(|it| threads(INTRA, it));
         let openings: [&[&str]; 8] = [
-            &[&one, ON_THE_CALLER, ONE_OP_AT_A_TIME, KEPT_WEIGHTS],
-            &[&one, ON_THE_CALLER, ONE_OP_AT_A_TIME, EIGEN],
-            &[&fair, ON_THE_CALLER, ONE_OP_AT_A_TIME, KEPT_WEIGHTS],
-            &[&few, ON_THE_CALLER, ONE_OP_AT_A_TIME, KEPT_WEIGHTS],
+            &[&one, ONE_OP_AT_A_TIME, EIGEN],
+            &[&one, ONE_OP_AT_A_TIME, ONEDNN, KEPT_WEIGHTS],
+            &[&fair, ONE_OP_AT_A_TIME, ONEDNN, KEPT_WEIGHTS, CALLER_HELPS],
+            &[&few, ONE_OP_AT_A_TIME, KEPT_WEIGHTS],
+            &[&fair, ONEDNN, KEPT_WEIGHTS],
             &[&one],
             &[&few],
-            &[&fair, KEPT_WEIGHTS],
-            &[&fair, ON_THE_CALLER, XLA, XLA_ON_CPU],
+            &[&few, ON_THE_CALLER, XLA, XLA_ON_CPU],
         ];
         let openings = openings.map(|lines| lines.iter().map(|&line| line.to_owned()).collect());
         Space { knobs, openings: openings.into() }
@@ -122,7 +135,9 @@ impl Situation {
             Always => true,
             Gpu => self.has_gpu,
             NoGpu => !self.has_gpu,
-            KeptWeights => self.may_keep_weights,
+            OneDnn => self.has_onednn,
+            Eigen => !self.has_onednn,
+            Glibc => self.may_tune_malloc,
             Lossy => self.may_lose_precision,
             LossyGpu => self.may_lose_precision && self.has_gpu,
         }

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::knobs::ONE_OP_AT_A_TIME;
 use crate::base::spelling::quoted;
 use crate::base::{Code, Diagnostic, Sources, words};
 use crate::language::syntax::ast::Section;
@@ -13,11 +14,15 @@ use crate::machine::{self, Fact, Machine};
 /// How the comment under a header starts, in a section that is ours to replace.
 const MARK: &str = "# Written by `tfsession tune`";
 
+const EXCUSE: &str = "allow += [\"single-threaded-loops\"] # it was measured on a later release\n";
+
 /// Which profile a result is, and where it holds.
 pub struct Target {
     pub name: String,
     pub parent: Option<String>,
     pub guard: String,
+    /// Whether `check` would warn of releases that are older than the one that was measured.
+    pub excuses_old_releases: bool,
 }
 
 /// A condition that holds on this machine, and on those with the same CPU count and GPUs.
@@ -40,14 +45,19 @@ impl Target {
         notes: &[String],
         lines: &[&str],
     ) -> Result<String, Diagnostic> {
-        let text = source.trim_start_matches('\u{feff}');
+        let mut text = source.trim_start_matches('\u{feff}').to_owned();
         let crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
         let newline = if crlf { "\r\n" } else { "\n" };
-        let [plain, guarded] = [self.plain_section(), self.guarded_section(notes, lines)]
-            .map(|section| section.replace('\n', newline));
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push_str(newline);
+        }
+        let earlier = self.earlier(&text)?;
+        let needs_excuse = self.excuses_old_releases && lines.contains(&ONE_OP_AT_A_TIME);
+        let excuse = if needs_excuse { EXCUSE } else { "" };
+        let [plain, excuse, guarded] =
+            [self.plain_section() + excuse, excuse.to_owned(), self.guarded_section(notes, lines)]
+                .map(|section| section.replace('\n', newline));
 
-        let earlier = self.earlier(text)?;
-        let mut text = text.to_owned();
         let append = |text: &mut String, section: &str| {
             while !(section.is_empty() || text.is_empty() || text.ends_with(&newline.repeat(2))) {
                 text.push_str(newline);
@@ -61,8 +71,11 @@ impl Target {
             append(&mut text, &guarded);
         }
         // The later one first, so that the other's range still holds.
-        let outdated = earlier.plain.filter(|_| earlier.has_another_parent);
-        let mut replacements = [(outdated, plain), (earlier.guarded, guarded)];
+        let own_plain = match earlier.plain {
+            range if earlier.has_another_parent => (range, plain),
+            range => (range.filter(|_| !earlier.has_allow).map(|it| it.end..it.end), excuse),
+        };
+        let mut replacements = [(earlier.guarded, guarded), own_plain];
         replacements.sort_by_key(|(range, _)| std::cmp::Reverse(range.as_ref().map(|it| it.start)));
         for (range, section) in replacements {
             range.into_iter().for_each(|range| text.replace_range(range, &section));
@@ -107,12 +120,14 @@ impl Target {
                 text[range.clone()].lines().nth(1).is_some_and(|it| it.trim().starts_with(MARK));
             match &header.guard {
                 None if header.path.len() == 2 && is_ours => {
-                    let (extends, others): (Vec<_>, Vec<_>) =
-                        section.entries.iter().partition(|entry| entry.path[0].name == "extends");
-                    let parent = extends.first().map(|entry| &text[entry.value.span.range()]);
+                    let entry = |key| section.entries.iter().find(|it| it.path[0].name == key);
+                    let parent = entry("extends").map(|entry| &text[entry.value.span.range()]);
+                    earlier.has_allow = entry("allow").is_some();
+                    let has_excuse = text[range.clone()].contains(EXCUSE.trim_end());
+                    let our_entries = usize::from(parent.is_some()) + usize::from(has_excuse);
                     earlier.has_another_parent =
                         parent != self.parent.as_deref().map(quoted).as_deref();
-                    depends_on_parent |= !others.is_empty();
+                    depends_on_parent |= section.entries.len() > our_entries;
                     earlier.plain = Some(range);
                 }
                 None if header.path.len() == 2 => return Err(self.taken("is your own")),
@@ -140,6 +155,7 @@ impl Target {
 struct Earlier {
     plain: Option<Range<usize>>,
     has_another_parent: bool,
+    has_allow: bool,
     /// This machine's.
     guarded: Option<Range<usize>>,
 }

@@ -71,12 +71,13 @@ impl<'a, L: Trials> Search<'a, L> {
     }
 
     fn search(&mut self) -> Halting {
-        for opening in self.space.openings() {
-            if self.evidence.trials(&opening) == 0 && self.has_time(1.0) {
-                self.measure(&opening)?;
+        for (opening, place) in self.space.openings().iter().zip(0..) {
+            let share = if place == 0 { 1.0 } else { EXPLORING };
+            if self.evidence.trials(opening) == 0 && self.has_time(share) {
+                self.measure(opening)?;
+                self.pass_the_lead();
             }
         }
-        self.pass_the_lead();
         self.confirm_early()?;
         while self.has_time(1.0) {
             let doubt = if self.has_time(EXPLORING) { None } else { self.doubtful_line() };
@@ -117,12 +118,12 @@ impl<'a, L: Trials> Search<'a, L> {
         }
         let began = self.lab.elapsed();
         // XLA compiles in the first step, which can take several times as long as a whole trial.
-        let patience = self.evidence.cost(&self.start) * 4 + self.aim.budget / 30;
+        let patience = self.evidence.cost(&self.start) * 5 / 2 + self.aim.budget / 30;
         let cap = patience.min(self.search_ends().saturating_sub(began));
         self.unwatched = if *candidate == self.leader { 0 } else { self.unwatched + 1 };
         match self.lab.trial(candidate, cap) {
             Ok(timing) => self.evidence.add(candidate, &timing, self.lab.elapsed() - began),
-            // It ran before, so it is the machine that was slow, or the search's time that ran out.
+            // The search's time ran out, or the machine was slow: the start is known to run.
             Err(Failure::TimedOut(_)) if cap < patience || *candidate == self.start => {}
             Err(failure) => self.fail(candidate, failure)?,
         }
@@ -135,6 +136,7 @@ impl<'a, L: Trials> Search<'a, L> {
         }
         self.evidence.rule_out(candidate);
         self.finding.failures.push(failure);
+        self.finding.winner.take_if(|winner| winner.candidate == *candidate);
         if *candidate == self.leader {
             self.leader = self.start.clone();
             self.pass_the_lead();
@@ -247,13 +249,8 @@ impl<'a, L: Trials> Search<'a, L> {
                 self.finding.winner = verdict;
             }
             self.finding.is_settled = true;
-        } else if self
-            .finding
-            .winner
-            .as_ref()
-            .is_some_and(|it| self.evidence.is_ruled_out(&it.candidate))
-        {
-            self.finding.winner = None;
+        } else if self.evidence.is_ruled_out(&entries[entries.len() - 1]) {
+            self.finding.is_settled = true;
         }
         if turns.was_interrupted { Err(Failure::Interrupted) } else { Ok(()) }
     }

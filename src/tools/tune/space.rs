@@ -85,9 +85,11 @@ impl Space {
     pub fn openings(&self) -> IndexSet<Candidate> {
         let candidate = |lines: &Vec<String>| {
             let is_named = |choice: &Choice| choice.lines.iter().all(|line| lines.contains(line));
-            Candidate(
-                self.knobs.iter().map(|knob| knob.choices.iter().position(is_named)).collect(),
-            )
+            let fullest = |knob: &Knob| {
+                let named = knob.choices.iter().enumerate().filter(|(_, choice)| is_named(choice));
+                named.max_by_key(|(_, choice)| choice.lines.len()).map(|(place, _)| place)
+            };
+            Candidate(self.knobs.iter().map(fullest).collect())
         };
         self.openings.iter().map(candidate).collect()
     }

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use tfsession::internals::tune::knobs::ONE_OP_AT_A_TIME;
 use tfsession::internals::tune::result::Target;
 
 use super::*;
@@ -91,6 +92,7 @@ fn target(parent: &str, cpus: u32) -> Target {
         name: "tuned".into(),
         parent: Some(parent.into()),
         guard: format!("cpu.count == {cpus}"),
+        excuses_old_releases: true,
     }
 }
 
@@ -121,6 +123,18 @@ fn results_from_several_machines_stand_together_and_each_replaces_only_its_own()
             "{}",
             shown.stderr
         );
+    }
+}
+
+#[test]
+fn the_single_threaded_executor_brings_no_warning_about_older_releases() {
+    let single =
+        |source: &str, cpus| target("p", cpus).put_in(source, &[], &[ONE_OP_AT_A_TIME]).unwrap();
+    for source in [MINE.to_owned(), put(MINE, "p", 4, 1).unwrap()] {
+        let case = case(&single(&single(&source, 4), 8));
+        case.write("here.toml", "[cpu]\ncount = 4\n");
+        let checked = case.run("check --machine here.toml --deny-warnings");
+        assert_eq!(checked.status, 0, "{}", checked.stderr);
     }
 }
 

@@ -1,6 +1,5 @@
 //! Asks the CUDA driver which devices it shows. It applies the mask and the order itself.
 
-use std::error::Error;
 use std::ffi::{CStr, c_char, c_int, c_uint};
 
 use libloading::Library;
@@ -8,6 +7,7 @@ use libloading::Library;
 use super::{Mode, pci_address};
 use crate::base::Bytes;
 use crate::machine::Capability;
+use crate::system::shared_library;
 
 pub const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
@@ -62,16 +62,6 @@ impl Answer {
     }
 }
 
-/// Loads a library for good, or gives the loader's reason. NVIDIA's libraries start threads and
-/// register exit handlers, so unloading one is not safe.
-pub fn load(name: &std::ffi::OsStr) -> Result<&'static Library, String> {
-    // SAFETY: this runs the library's initialisers, as TensorFlow would.
-    match unsafe { Library::new(name) } {
-        Ok(library) => Ok(Box::leak(Box::new(library))),
-        Err(error) => Err(error.source().unwrap_or(&error).to_string()),
-    }
-}
-
 /// Makes each declaration a method of [`Cuda`], which is the only way to reach the function.
 macro_rules! driver_functions {
     ($(fn $name:ident($($argument:ident: $type:ty),*);)*) => {
@@ -121,7 +111,7 @@ enum Refusal {
 }
 
 pub fn read() -> Result<Answer, String> {
-    match load(LIBRARY.as_ref()).map(Cuda) {
+    match shared_library::load(LIBRARY.as_ref()).map(Cuda) {
         Ok(cuda) => cuda.answer().map_err(|refusal| cuda.explain(refusal)),
         Err(reason) => Ok(Answer::NoLibrary(reason)),
     }
