@@ -127,6 +127,10 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         }
         let kept = if arguments.write { ", so the file is left as it was" } else { "" };
         console.note(&format!("nothing faster was found than {parent}{kept}"));
+        if finding.has_unproven_leader {
+            console
+                .note("one candidate seemed faster, but not beyond doubt: try a longer `--budget`");
+        }
         let same = target.put_in("", &[], &[])?;
         return console.write(format!("# Nothing faster was found.\n{same}").as_bytes());
     };

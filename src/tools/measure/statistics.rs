@@ -1,7 +1,8 @@
 //! From noisy trials to a speed-up that can be trusted.
 
+use distrs::StudentsT;
+use libm::{exp, log, log10};
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::proto::Timing;
 
@@ -29,8 +30,8 @@ impl Goal {
     /// The logarithm of a trial's speed. Noise multiplies a speed, so it adds to this.
     pub fn score(self, timing: &Timing) -> f64 {
         match self {
-            Self::Latency => -latency_ms([timing], 0.5).ln(),
-            Self::Throughput => timing.per_second.ln(),
+            Self::Latency => -log(latency_ms([timing], 0.5)),
+            Self::Throughput => log(timing.per_second),
         }
     }
 }
@@ -64,10 +65,9 @@ impl Speedup {
         let clamped = gains.iter().map(|gain| gain.clamp(kept[0], kept[kept.len() - 1]));
         let freedom = (kept.len() - 1) as f64;
         let variance = sum_of_squares(&Vec::from_iter(clamped)) / freedom / kept.len() as f64;
-        let student = StudentsT::new(0.0, 1.0, freedom).expect("at least two rounds are kept");
-        let margin = student.inverse_cdf(0.5 + confidence / 2.0) * variance.sqrt();
+        let margin = StudentsT::ppf(0.5 + confidence / 2.0, freedom) * variance.sqrt();
         let gain = mean(kept);
-        Some(Self { ratio: gain.exp(), low: (gain - margin).exp(), high: (gain + margin).exp() })
+        Some(Self { ratio: exp(gain), low: exp(gain - margin), high: exp(gain + margin) })
     }
 
     pub fn is_a_difference(self) -> bool {
@@ -103,6 +103,6 @@ pub fn sum_of_squares(values: &[f64]) -> f64 {
 
 /// A figure to three digits, or more if it is whole: `0.0438`, `15.4`, `22955`.
 pub fn rounded(figure: f64) -> String {
-    let decimals = (2.0 - figure.log10().floor()).clamp(0.0, 6.0);
+    let decimals = (2.0 - log10(figure).floor()).clamp(0.0, 6.0);
     format!("{figure:.*}", decimals as usize)
 }

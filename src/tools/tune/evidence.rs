@@ -44,7 +44,7 @@ impl Estimate {
     pub fn and(self, other: Self) -> Self {
         let (own, others) = (self.error.powi(-2), other.error.powi(-2));
         let gain = (self.gain * own + other.gain * others) / (own + others);
-        Self { gain, error: (own + others).powf(-0.5) }
+        Self { gain, error: 1.0 / (own + others).sqrt() }
     }
 }
 
@@ -63,7 +63,7 @@ impl Evidence {
             // Steep, so that keeping the bound comes before any gain, and with no jump, so that
             // noise at the bound decides nothing. It starts early, to leave the winner a margin.
             record.penalty =
-                20.0 * (latency_ms(&record.timings, 0.99) / bound / 0.95).ln().max(0.0);
+                20.0 * libm::log(latency_ms(&record.timings, 0.99) / bound / 0.95).max(0.0);
         }
     }
 
@@ -123,7 +123,7 @@ impl Evidence {
         let new_here = step.promise * (1.0 - CARRIED_OVER);
         Estimate {
             gain: elsewhere.gain * CARRIED_OVER,
-            error: new_here.hypot(elsewhere.error * CARRIED_OVER),
+            error: libm::hypot(new_here, elsewhere.error * CARRIED_OVER),
         }
     }
 }

@@ -39,6 +39,8 @@ pub struct Finding {
     pub is_settled: bool,
     /// Of the profiles in that confirmation.
     pub lowest_p99_ms: Option<f64>,
+    /// Whether a candidate led the search, but its fresh trials were too noisy to prove it.
+    pub has_unproven_leader: bool,
     /// How many were measured, apart from the start.
     pub candidates: usize,
     /// One for each candidate that a trial ruled out.

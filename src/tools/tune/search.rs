@@ -244,6 +244,7 @@ impl<'a, L: Trials> Search<'a, L> {
                 timings.iter().for_each(|timing| self.evidence.add(entry, timing, cost));
             }
             let verdict = self.judge(series);
+            self.finding.has_unproven_leader = verdict.is_none() && entries.len() > 1;
             // A confirmation that was cut short does not overturn a whole one.
             if verdict.is_some() || !turns.was_interrupted {
                 self.finding.winner = verdict;
