@@ -15,6 +15,11 @@ pub struct Arguments {
 
 pub fn run(Arguments { shell }: Arguments, console: &Console) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "tfsession", &mut script);
+    // The generator would offer hidden commands too.
+    let whole = Cli::command();
+    let public = whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let command = clap::Command::new("tfsession").version(env!("CARGO_PKG_VERSION"));
+    let mut command = command.args(whole.get_arguments().cloned()).subcommands(public);
+    clap_complete::generate(shell, &mut command, "tfsession", &mut script);
     console.write(&script)
 }

@@ -106,5 +106,6 @@ fn completions_know_the_commands_and_their_options() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         let script = Case::empty().run(&format!("completions {shell}")).stdout;
         assert!(script.contains("explain") && script.contains("against"), "{shell}");
+        assert!(!script.contains("__trial") && !script.contains("claimant"), "{shell}");
     }
 }

@@ -8,6 +8,7 @@ use super::tuning::Tuning;
 use super::{end_interrupted, subject, workload};
 use crate::base::spelling::is_bare_key;
 use crate::base::{Code, Diagnostic, Sources, source, words};
+use crate::cli::compiling::compile;
 use crate::cli::options::{self, Variables};
 use crate::cli::{Console, Failure, Outcome, inputs};
 use crate::compiler::driver::{MachineChoice, Profiles, Project};
@@ -79,6 +80,15 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         let error =
             Code::DuplicateProfile.error(format!("`{}` cannot extend itself", arguments.name));
         return Err(error.help("give the result another name, with `--name`").into());
+    }
+
+    let is_known =
+        |name: &&String| project.modules.profiles.iter().any(|it| *it.name.text == **name);
+    if let Some(name) = parent.as_ref().filter(|name| !is_known(name)) {
+        // The compiler has the words for it, and knows of any fault that hides the profile.
+        let request =
+            arguments.variables.request(Profiles::Named(vec![name.clone()]), Vec::new(), console);
+        compile(&world, file.as_slice(), &request, console, |_, _| Ok(())).report(console)?;
     }
 
     let mut rig = Rig::new(&arguments.workload, arguments.budget)?;

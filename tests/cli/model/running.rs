@@ -87,6 +87,19 @@ fn a_library_that_will_not_do_is_named_with_its_fault() {
     assert_says("libfake.so", "trial-failed", "exit status: 3, saying: no luck");
 }
 
+#[test]
+fn tune_needs_one_known_profile_to_start_from_and_a_name_of_its_own() {
+    let case = case("[profile.serve]\n[profile.debug]\n");
+    for (options, says) in [
+        (SOURCE, "give `-p` one of `serve` or `debug`"),
+        ("-p sevre", "did you mean `serve`?"),
+        ("-p serve --name serve", "cannot extend itself"),
+    ] {
+        let run = case.run(&format!("tune --model m {options}"));
+        assert!(run.status == 1 && run.stderr.contains(says), "{}", run.stderr);
+    }
+}
+
 fn target(parent: &str, cpus: u32) -> Target {
     Target {
         name: "tuned".into(),
