@@ -16,5 +16,5 @@ cc -O2 -Wall -Wextra -Werror -isystem "$wheel/include" time_model.c -o "$TIME_MO
   -L"$wheel" -l:libtensorflow_cc.so.2 -l:libtensorflow_framework.so.2 -Wl,-rpath,"$wheel"
 
 "$PEERS/optuna/bin/python" compare.py "$models"
-python3 false_alarms.py "$models/ranker"
+python3 false_alarms.py "$models/dense"
 rm "$models"/*.tfsession

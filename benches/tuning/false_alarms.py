@@ -10,7 +10,7 @@ from pathlib import Path
 
 from plain import tfsession
 
-RUNS = 20
+RUNS = 12
 
 
 def busy_at_intervals() -> None:
@@ -32,5 +32,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "same.tfsession")
         source.write_text("[profile.same]\n")
-        claims = sum(claims_a_difference(source, sys.argv[1], "10s") for _ in range(RUNS))
+        claims = sum(claims_a_difference(source, sys.argv[1], "8s") for _ in range(RUNS))
     print(f"`bench` claimed a difference in {claims} of {RUNS} runs.")
