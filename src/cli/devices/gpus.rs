@@ -1,8 +1,7 @@
 //! The table of GPUs, with each one's three numbers side by side.
 
-use comfy_table::{Table, presets};
-
 use crate::base::Bytes;
+use crate::cli::columns;
 use crate::machine::{Capability, Gpu, Machine, usable};
 use crate::system::hardware::LiveMachine;
 use crate::system::hardware::nvidia::{Card, ORDER, Slice, Survey, Visibility};
@@ -115,8 +114,5 @@ fn short(uuid: Option<&str>) -> String {
 }
 
 fn table(rows: impl Iterator<Item = Row>) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(HEADER).add_rows(rows);
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
-    table.trim_fmt() + "\n"
+    columns::table(&HEADER, 0..0, rows) + "\n"
 }

@@ -1,9 +1,8 @@
 //! What `bench` prints for people.
 
-use comfy_table::{CellAlignment, Table, presets};
-
 use super::bench::{Comparison, Row};
 use crate::base::{Bytes, words};
+use crate::cli::columns::table;
 use crate::tensorflow::saved_model::escaped;
 use crate::tools::measure::statistics::{Goal, Speedup, rounded};
 
@@ -88,20 +87,4 @@ fn slowest_ops(row: &Row) -> String {
     });
     let ops = table(&["time", "share", "runs", "op", "node"], 0..3, cells);
     format!("The slowest ops of {}:\n{ops}", title(row))
-}
-
-fn table(
-    header: &[&str],
-    numbers: std::ops::Range<usize>,
-    rows: impl Iterator<Item = Vec<String>>,
-) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    for (place, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        if numbers.contains(&place) {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt()
 }

@@ -13,6 +13,8 @@ mod warmup;
 
 use std::time::Duration;
 
+// The generated `recorded` looks for the types that it imports here.
+use crate::tensorflow::saved_model::proto as saved_model;
 use proto::{Refusal, Stage, Timing};
 
 use crate::base::{Code, Diagnostic, Report, Reported};

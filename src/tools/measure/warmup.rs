@@ -11,6 +11,7 @@ use super::proto::{Element, Request, Tensor};
 use super::recorded::{ExampleRequest, ModelSpec, PredictionLog, TensorProto};
 use super::signature::{self, Signature};
 use super::tensor::Number;
+use crate::tensorflow::saved_model::proto::Dim;
 use crate::tensorflow::saved_model::quoted;
 
 const DAMAGED: &str = "it is damaged, compressed, or not a TFRecord of `PredictionLog`s";
@@ -59,7 +60,7 @@ fn example_inputs(request: ExampleRequest) -> BTreeMap<String, TensorProto> {
     let merged = list.examples.iter().map(|example| [&list.context[..], example].concat());
     let mut tensor = TensorProto { dtype: Element::String.into(), ..TensorProto::default() };
     tensor.string_val = merged.collect();
-    let length = super::recorded::Dim { size: list.examples.len() as i64 };
+    let length = Dim { size: list.examples.len() as i64 };
     tensor.tensor_shape.get_or_insert_default().dim.push(length);
     [("inputs".to_owned(), tensor)].into()
 }
