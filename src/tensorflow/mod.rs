@@ -6,4 +6,6 @@ pub mod message;
 pub mod saved_model;
 pub mod schema;
 pub mod serving;
+pub mod setting;
+pub mod triton;
 pub mod variables;

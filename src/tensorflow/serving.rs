@@ -1,47 +1,53 @@
-//! The fields that TF Serving takes from its flags alone.
+//! TF Serving's flags that bear on a session. The server's releases are numbered as TensorFlow's.
 
 use super::message::Node;
-use super::schema::Field;
+use super::schema::Releases;
 use super::schema::field::{config_proto, gpu_options};
-use crate::base::Diagnostic;
+use super::setting::{self, Given, Setting};
 
 /// The fields that the server sets from a flag after it has read the session config file, even
 /// where the flag is absent.
-const FLAGS: [(&str, &[&Field]); 3] = [
-    ("tensorflow_intra_op_parallelism", &[config_proto::INTRA_OP_PARALLELISM_THREADS]),
-    ("tensorflow_inter_op_parallelism", &[config_proto::INTER_OP_PARALLELISM_THREADS]),
-    (
+pub static FLAGS: [Setting; 3] = [
+    Setting::new("tensorflow_intra_op_parallelism", &[config_proto::INTRA_OP_PARALLELISM_THREADS])
+        .since(1, 13),
+    Setting::new("tensorflow_inter_op_parallelism", &[config_proto::INTER_OP_PARALLELISM_THREADS])
+        .since(1, 13),
+    Setting::new(
         "per_process_gpu_memory_fraction",
         &[config_proto::GPU_OPTIONS, gpu_options::PER_PROCESS_GPU_MEMORY_FRACTION],
     ),
 ];
 
-/// A value that must travel as a flag.
-pub struct Flag<'a> {
+/// A flag that stands for no single field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flag {
+    /// Without its dashes.
     pub name: &'static str,
-    pub field: &'static Field,
-    pub value: &'a Node,
+    pub releases: Releases,
 }
 
-impl Flag<'_> {
-    pub fn label(&self, diagnostic: Diagnostic, message: &str) -> Diagnostic {
-        match self.value.origin {
-            Some(origin) => diagnostic.at(origin.setting(), message),
-            None => diagnostic,
-        }
-    }
-}
+/// Sets both thread counts, unless one of their own flags is above 0.
+pub const SESSION_PARALLELISM: Flag =
+    Flag { name: "tensorflow_session_parallelism", releases: Releases::ALL };
+/// Names a `ConfigProto` in text form.
+pub const SESSION_FILE: Flag =
+    Flag { name: "tensorflow_session_config_file", releases: Releases::since(2, 8) };
+/// Names a `PlatformConfigMap`, which displaces the session file and [`FLAGS`].
+pub const PLATFORM_FILE: Flag = Flag { name: "platform_config_file", releases: Releases::ALL };
+/// Without this or [`XLA_ON_GPU`] the server fails each request that XLA would compile. Either
+/// lifts the ban for every device, and neither turns XLA on.
+pub const XLA_ON_CPU: Flag =
+    Flag { name: "xla_cpu_compilation_enabled", releases: Releases::since(2, 5) };
+pub const XLA_ON_GPU: Flag =
+    Flag { name: "xla_gpu_compilation_enabled", releases: Releases::since(2, 18) };
 
-pub fn needed_flags(config: &Node) -> Vec<Flag<'_>> {
-    let flags = FLAGS.iter().filter_map(|&(name, path)| {
-        let value = config.field(path)?;
-        (!value.is_zero()).then_some(Flag { name, field: path.last()?, value })
-    });
-    flags.collect()
+/// The values that must travel as flags.
+pub fn needed_flags(config: &Node) -> Vec<Given<'_>> {
+    setting::given(&FLAGS, config).filter(|flag| !flag.value.is_zero()).collect()
 }
 
 /// Whether a word is one of the flags that stand for fields, with its value.
 pub fn is_flag(word: &str) -> bool {
     let name = word.strip_prefix("--").and_then(|flag| flag.split_once('='));
-    name.is_some_and(|(name, _)| FLAGS.iter().any(|(known, _)| *known == name))
+    name.is_some_and(|(name, _)| FLAGS.iter().any(|known| known.name == name))
 }

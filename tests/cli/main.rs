@@ -29,6 +29,7 @@ mod search;
 #[cfg(unix)]
 mod secrets;
 mod selectors;
+mod triton;
 mod values;
 #[cfg(unix)]
 mod watch;

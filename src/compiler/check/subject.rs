@@ -84,7 +84,7 @@ impl<'a> Subject<'a> {
 
     /// Whether the consumer makes a session in its own process.
     pub fn is_local(&self) -> bool {
-        matches!(self.context.consumer, Consumer::Session | Consumer::Serving)
+        matches!(self.context.consumer, Consumer::Session | Consumer::Serving | Consumer::Triton)
     }
 
     /// A field of `experimental`.

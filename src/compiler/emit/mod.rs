@@ -5,6 +5,7 @@ pub mod launch;
 pub mod loader;
 pub mod serving;
 mod source;
+pub mod triton;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use source::Language;
@@ -15,6 +16,7 @@ use crate::base::{Code, Diagnostic, Report, Reported};
 use crate::compiler::check::{Delivery, Output};
 use crate::tensorflow::message::{Message, Node, binary, json, text};
 use crate::tensorflow::serving::is_flag;
+use crate::tensorflow::triton::BACKEND_FLAG;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
@@ -32,13 +34,15 @@ pub enum Format {
     Python,
     ServingFlags,
     ServingPlatform,
+    Triton,
+    TritonFlags,
     Env,
     Loader,
 }
 
 impl Format {
     /// Each with its name and what it is.
-    pub const TABLE: [(Self, &str, &str); 16] = [
+    pub const TABLE: [(Self, &str, &str); 18] = [
         (Self::Binary, "binary", "The serialized message, for TF_SetConfig and parseFrom"),
         (Self::Text, "text", "Protobuf's text format"),
         (Self::Json, "json", "Protobuf's JSON mapping"),
@@ -57,6 +61,8 @@ impl Format {
             "The flags that TF Serving needs beside the text form",
         ),
         (Self::ServingPlatform, "serving-platform", "TF Serving's --platform_config_file"),
+        (Self::Triton, "triton", "The parameters for a Triton model's config.pbtxt"),
+        (Self::TritonFlags, "triton-flags", "The flags that tritonserver needs beside them"),
         (Self::Env, "env", "What `exec` would set, for a shell or a service unit"),
         // What the Python package reads, which is for no one else.
         (Self::Loader, "loader", ""),
@@ -97,6 +103,8 @@ impl Format {
             Self::Python => Files::Source(Language::Python),
             Self::ServingFlags => Files::Single("flags"),
             Self::ServingPlatform => Files::Single("platform.pbtxt"),
+            Self::Triton => Files::Single("triton.pbtxt"),
+            Self::TritonFlags => Files::Single("triton.flags"),
             Self::Env => Files::Single("env"),
             Self::Loader => Files::Single("loader.json"),
         }
@@ -137,6 +145,7 @@ impl Format {
             Self::Env => text.starts_with("TFSESSION_CONFIG="),
             Self::Loader => text.starts_with("{\"config\":"),
             Self::ServingFlags => text.split_whitespace().all(is_flag),
+            Self::TritonFlags => text.split_whitespace().all(|it| it.starts_with(BACKEND_FLAG)),
             _ => text.contains(NOTICE),
         })
     }
@@ -195,12 +204,16 @@ impl Format {
             Self::Java => source(Language::Java),
             Self::Csharp => source(Language::Csharp),
             Self::Python => source(Language::Python),
-            Self::ServingFlags | Self::ServingPlatform if message == Message::Run => {
-                Err(cannot_hold("TF Serving takes no `RunOptions`: it builds its own")
+            Self::ServingFlags | Self::ServingPlatform | Self::Triton | Self::TritonFlags
+                if message == Message::Run =>
+            {
+                Err(cannot_hold("the server takes no `RunOptions`: it builds its own")
                     .help("leave out `--run`"))
             }
             Self::ServingFlags => serving::flags(node),
             Self::ServingPlatform => Ok(serving::platform(output)),
+            Self::Triton => triton::parameters(output),
+            Self::TritonFlags => Ok(triton::flags(output)),
             Self::Env => Ok(env::render(output, report)?),
             Self::Loader => Ok(loader::Loaded::of(output).render()),
         };

@@ -26,7 +26,7 @@ pub fn flags(config: &Node) -> Result<String, Diagnostic> {
         return Err(flag.label(error, "no flag can carry this alone"));
     }
     let words: Vec<_> =
-        flags.iter().map(|flag| format!("--{}={}", flag.name, flag.value)).collect();
+        flags.iter().map(|flag| format!("--{}={}", flag.setting.name, flag.value)).collect();
     Ok(format!("{}\n", words.join(" ")))
 }
 

@@ -9,14 +9,15 @@ pub enum Consumer {
     Remote,
     Server,
     Eager,
+    Triton,
 }
 
 impl Consumer {
-    pub const ALL: [Self; 5] =
-        [Self::Session, Self::Serving, Self::Remote, Self::Server, Self::Eager];
+    pub const ALL: [Self; 6] =
+        [Self::Session, Self::Serving, Self::Remote, Self::Server, Self::Eager, Self::Triton];
 
     pub fn name(self) -> &'static str {
-        ["session", "serving", "remote", "server", "eager"][self as usize]
+        ["session", "serving", "remote", "server", "eager", "triton"][self as usize]
     }
 
     pub fn description(self) -> &'static str {
@@ -26,6 +27,7 @@ impl Consumer {
             Self::Remote => "A session whose target is `grpc://`.",
             Self::Server => "A server's `default_session_config`.",
             Self::Eager => "An eager context, as in Keras.",
+            Self::Triton => "Triton's TensorFlow backend.",
         }
     }
 }

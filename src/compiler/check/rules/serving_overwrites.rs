@@ -23,13 +23,15 @@ fn run(subject: &Subject<'_>, findings: &mut Findings) {
     if flags.is_empty() {
         return;
     }
-    let fields = words::names(flags.iter().map(|flag| flag.field.name), "and");
+    let fields = words::names(flags.iter().map(|flag| flag.setting.field_name()), "and");
     let message = format!("TF Serving overwrites {fields} after it reads a session config file");
     let warning = findings.warning(message).help(
         "also give the server the flags from `--format serving-flags`, \
          or use `--format serving-platform` instead",
     );
     findings.add(
-        flags.iter().fold(warning, |it, flag| flag.label(it, &format!("needs `--{}`", flag.name))),
+        flags
+            .iter()
+            .fold(warning, |it, flag| flag.label(it, &format!("needs `--{}`", flag.setting.name))),
     );
 }

@@ -5,6 +5,7 @@ mod prerequisites;
 
 use super::{Scope, Topic};
 use crate::base::Severity;
+use crate::compiler::check::consumer::Ignored;
 use crate::compiler::check::subject::RUN;
 use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
 
@@ -26,25 +27,26 @@ const IGNORED_BY_CONSUMER: Rule = Rule {
     why: "A local session ignores what is meant for clusters. A remote session leaves threads, devices and \
           GPU memory to each server's own config. A server ignores `cluster_def` and compression. An eager \
           context ignores pools, the executor and `rewrite_options`. Neither it nor TF Serving takes \
-          `run` settings. No other rule judges a field that the consumer ignores.",
+          `run` settings. Triton takes five fields, and no others. No other rule judges a field that \
+          the consumer ignores.",
     bad: "cluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
     run: Run::Profile(ignored_by_consumer),
 };
 
 fn ignored_by_consumer(subject: &Subject<'_>, findings: &mut Findings) {
-    consumer::each_ignored(subject, |row, path, value| {
+    for Ignored { path, value, help } in consumer::ignored(subject) {
         let consumer = consumer::title(subject.context.consumer);
         if path == [RUN] {
             for (_, value) in value.entries().filter(|(_, value)| value.is_used()) {
                 let message =
                     format!("{consumer} takes no `RunOptions`, so `run.{}` is lost", value.name());
-                findings.flag(value, "has no effect", message).help(row.help);
+                findings.flag(value, "has no effect", message).help(help);
             }
         } else {
             findings
                 .flag(value, "has no effect", format!("{consumer} ignores `{}`", value.name()))
-                .help(row.help);
+                .help(help);
         }
-    });
+    }
 }

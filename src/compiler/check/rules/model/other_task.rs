@@ -31,7 +31,9 @@ fn run(subject: &Subject<'_>, findings: &mut Findings) {
     let cluster = subject.config.get(config_proto::CLUSTER_DEF);
     let consumer = subject.context.consumer;
     let is_present = |name: DeviceName<'_>| match consumer {
-        Consumer::Session | Consumer::Serving | Consumer::Eager => name.overlaps(&LOCAL),
+        Consumer::Session | Consumer::Serving | Consumer::Eager | Consumer::Triton => {
+            name.overlaps(&LOCAL)
+        }
         Consumer::Remote if cluster.get(cluster_def::JOB).is_on() => is_in(cluster, name),
         // The cluster is the one that the server was started with.
         Consumer::Remote | Consumer::Server => true,

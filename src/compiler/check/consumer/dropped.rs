@@ -1,10 +1,10 @@
 //! The fields that each consumer accepts and then ignores, as seen in TensorFlow 2.22.1.
 
-use super::subject::{Path, RUN};
-use super::{Subject, View};
+use super::Ignored;
+use crate::compiler::check::Subject;
+use crate::compiler::check::subject::{Path, RUN};
 use crate::language::program::Consumer;
 use crate::language::program::Consumer::{Eager, Remote, Server, Serving, Session};
-use crate::tensorflow::message::{Key, Node};
 use crate::tensorflow::schema::field::config_proto::{EXPERIMENTAL, GRAPH_OPTIONS, RPC_OPTIONS};
 use crate::tensorflow::schema::field::{
     config_proto as config, config_proto_experimental as experimental,
@@ -12,17 +12,17 @@ use crate::tensorflow::schema::field::{
     run_options as run, run_options_experimental as run_experimental,
 };
 
-pub struct Ignored {
+struct Dropped {
     by: &'static [Consumer],
     paths: &'static [Path],
-    pub help: &'static str,
+    help: &'static str,
 }
 
 const FOR_CLUSTERS: &str =
     "it is for clusters: remove it, or set `consumer` to \"remote\" or \"server\"";
 
-static IGNORED: &[Ignored] = &[
-    Ignored {
+static DROPPED: &[Dropped] = &[
+    Dropped {
         by: &[Session, Serving],
         paths: &[
             &[RPC_OPTIONS],
@@ -36,7 +36,7 @@ static IGNORED: &[Ignored] = &[
         ],
         help: FOR_CLUSTERS,
     },
-    Ignored {
+    Dropped {
         by: &[Session, Serving, Eager],
         paths: &[
             &[GRAPH_OPTIONS, graph::ENABLE_RECV_SCHEDULING],
@@ -45,22 +45,22 @@ static IGNORED: &[Ignored] = &[
         ],
         help: FOR_CLUSTERS,
     },
-    Ignored {
+    Dropped {
         by: &[Session, Serving, Server, Eager],
         paths: &[&[config::CLUSTER_DEF]],
         help: "only a `grpc://` session brings its own cluster: remove it, or set `consumer = \"remote\"`",
     },
-    Ignored {
+    Dropped {
         by: &[Session, Serving, Remote, Server],
         paths: &[&[EXPERIMENTAL, experimental::DISABLE_EAGER_EXECUTOR_STREAMING_ENQUEUE]],
         help: "it is about eager ops: remove it",
     },
-    Ignored {
+    Dropped {
         by: &[Serving],
         paths: &[&[RUN]],
         help: "the server builds its own for each request: remove it, or write `run = unset`",
     },
-    Ignored {
+    Dropped {
         by: &[Remote],
         paths: &[
             &[config::INTRA_OP_PARALLELISM_THREADS],
@@ -75,12 +75,12 @@ static IGNORED: &[Ignored] = &[
         ],
         help: "each server settles this as it starts: move it to a profile with `consumer = \"server\"`",
     },
-    Ignored {
+    Dropped {
         by: &[Remote],
         paths: &[&[EXPERIMENTAL, experimental::COORDINATION_CONFIG, coordination::SERVICE_LEADER]],
         help: "the master picks the leader: remove it",
     },
-    Ignored {
+    Dropped {
         by: &[Remote, Server],
         paths: &[
             &[EXPERIMENTAL, experimental::EXECUTOR_TYPE],
@@ -91,7 +91,7 @@ static IGNORED: &[Ignored] = &[
         ],
         help: "only a local session obeys it: remove it",
     },
-    Ignored {
+    Dropped {
         by: &[Server],
         paths: &[
             &[RPC_OPTIONS, rpc::COMPRESSION_ALGORITHM],
@@ -100,7 +100,7 @@ static IGNORED: &[Ignored] = &[
         ],
         help: "it acts between a client and its master: move it to a profile with `consumer = \"remote\"`",
     },
-    Ignored {
+    Dropped {
         by: &[Eager],
         paths: &[
             &[config::SESSION_INTER_OP_THREAD_POOL],
@@ -112,7 +112,7 @@ static IGNORED: &[Ignored] = &[
         ],
         help: "only a session obeys it: remove it",
     },
-    Ignored {
+    Dropped {
         by: &[Eager],
         paths: &[&[GRAPH_OPTIONS, graph::REWRITE_OPTIONS]],
         help: "each function call has its own, in its `config_proto` attribute; \
@@ -120,42 +120,13 @@ static IGNORED: &[Ignored] = &[
     },
 ];
 
-/// Calls `visit` with each setting that the consumer will ignore.
-pub fn each_ignored<'a>(
-    subject: &Subject<'a>,
-    mut visit: impl FnMut(&'static Ignored, Path, View<'a>),
-) {
-    let subject = subject.as_written();
-    for row in IGNORED.iter().filter(|row| row.by.contains(&subject.context.consumer)) {
+pub fn find<'a>(subject: &Subject<'a>, found: &mut Vec<Ignored<'a>>) {
+    for row in DROPPED.iter().filter(|row| row.by.contains(&subject.context.consumer)) {
         for &path in row.paths {
             let value = subject.at(path);
             if value.is_used() {
-                visit(row, path, value);
+                found.push(Ignored { path: path.to_vec(), value, help: row.help });
             }
         }
-    }
-}
-
-/// The two messages with what the consumer ignores blanked out, if there is any such thing.
-pub fn obeyed(subject: &Subject<'_>) -> Option<(Node, Node)> {
-    let mut messages = None;
-    each_ignored(subject, |_, path, _| {
-        let written = || (subject.evaluated.config.clone(), subject.evaluated.run.clone());
-        let (config, run) = messages.get_or_insert_with(written);
-        let (message, fields) = if path[0] == RUN { (run, &path[1..]) } else { (config, path) };
-        let keys: Vec<_> = fields.iter().copied().map(Key::Field).collect();
-        message.set(&keys, Node::empty());
-    });
-    messages
-}
-
-/// How messages refer to a consumer.
-pub fn title(consumer: Consumer) -> &'static str {
-    match consumer {
-        Session => "a local session",
-        Serving => "TF Serving",
-        Remote => "a remote session",
-        Server => "a server",
-        Eager => "an eager context",
     }
 }
