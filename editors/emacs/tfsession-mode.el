@@ -14,7 +14,7 @@
 
 (defconst tfsession--own-keys
   '("extends" "abstract" "run" "devices" "gpu_memory" "vars" "require"
-    "environment" "consumer" "machines" "allow")
+    "environment" "consumer" "formats" "package" "machines" "allow")
   "The keys of a profile that are not TensorFlow's.")
 
 (rx-define tfsession--key (+ (any alnum "_-")))

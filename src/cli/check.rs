@@ -3,6 +3,7 @@
 use super::compiling::compile;
 use super::options::ManyProfiles;
 use super::{Console, Outcome, inputs, model};
+use crate::compiler::check::Route;
 use crate::compiler::driver::Request;
 use crate::system::System;
 
@@ -18,7 +19,11 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let files = inputs::many(&arguments.profiles.paths)?;
-    let request = Request { model: arguments.model.open()?, ..arguments.profiles.request(console) };
+    let request = Request {
+        model: arguments.model.open()?,
+        route: Route::Foreseen,
+        ..arguments.profiles.request(console)
+    };
     let run = compile(&System::default(), &files, &request, console, |_, _| Ok(()));
     let outcome = run.report(console);
     run.summarise("checked", console);

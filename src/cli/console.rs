@@ -111,6 +111,15 @@ impl Console {
         }
     }
 
+    /// As [`Self::note`], for a line that was asked for, and so is never left out.
+    pub fn log(&self, line: &str) {
+        if self.format == MessageFormat::Json {
+            let object = serde_json::json!({ "severity": "note", "message": line });
+            let _ = writeln!(io::stderr(), "{}", spelling::without_controls(object.to_string()));
+        }
+        self.note(line);
+    }
+
     pub fn shows_progress(&self) -> bool {
         self.format != MessageFormat::Json && io::stderr().is_terminal()
     }

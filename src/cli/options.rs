@@ -8,9 +8,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::{Console, Outcome, inputs};
 use crate::base::{Dimension, Sources, Span};
 use crate::compiler::driver::{MachineChoice, Profiles, Request};
-use crate::compiler::emit;
-use crate::language::syntax;
 use crate::language::value::Data;
+use crate::language::{program, syntax};
 use crate::tensorflow::schema::Release;
 
 // For a command that compiles one profile.
@@ -142,8 +141,8 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 
 #[derive(clap::Args)]
 pub struct Package {
-    /// The Go or Java package, or the C# namespace
-    #[arg(long, value_name = "NAME", value_parser = emit::package)]
+    /// The Go or Java package, or the C# namespace [default: the profile's `package`]
+    #[arg(long, value_name = "NAME", value_parser = program::package)]
     pub package: Option<String>,
 }
 

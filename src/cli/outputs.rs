@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
-
 use super::Console;
 use super::compiling::{Finished, compile};
 use super::options::{ManyProfiles, Package, choice};
+use super::stale::Found;
 use crate::base::{Code, Diagnostic};
+use crate::compiler::check::{Output, Route};
 use crate::compiler::driver::Request;
-use crate::compiler::emit::{Format, Rendered};
+use crate::compiler::emit::{File, Format, Rendered};
 use crate::machine::world::World;
 use crate::system::atomic::Access;
 use crate::tensorflow::message::{Message, binary};
@@ -24,9 +24,9 @@ pub struct Build {
     #[arg(short, long, value_name = "DIR")]
     pub output: Option<PathBuf>,
 
-    /// The form to write; repeatable
-    #[arg(long = "format", value_name = "FORMAT", default_value = "binary", value_parser = choice(&Format::TABLE))]
-    pub formats: Vec<Format>,
+    /// The form to write; repeatable [default: each profile's `formats`, or else binary]
+    #[arg(long = "format", value_name = "FORMAT", value_parser = choice(&Format::TABLE))]
+    formats: Vec<Format>,
 
     #[command(flatten)]
     options: Package,
@@ -36,6 +36,15 @@ impl Build {
     pub fn folder_for(&self, source: &Path) -> PathBuf {
         self.output.clone().unwrap_or_else(|| source.with_extension("out"))
     }
+
+    pub fn package(&self) -> Option<&str> {
+        self.options.package.as_deref()
+    }
+}
+
+/// Where in an output folder a machine's files go.
+pub fn below(machine: Option<&str>, is_declared: bool) -> &Path {
+    Path::new(machine.filter(|_| is_declared).unwrap_or(""))
 }
 
 /// Refuses a folder that is a link. The user chose `-o`, but a checkout chooses what `NAME.out` is.
@@ -58,17 +67,10 @@ pub struct Outputs {
     /// Whether `-o` named the folder.
     pub folder_is_chosen: bool,
     pub files: Vec<File>,
+    /// What `build --check` found of it in other formats.
+    pub found: Vec<Found>,
     /// The config and the run options in binary, whatever the formats.
     pub messages: [Vec<u8>; 2],
-}
-
-#[derive(Clone)]
-pub struct File {
-    /// Relative to the output folder.
-    pub path: PathBuf,
-    pub format: Format,
-    pub message: Message,
-    pub rendered: Rendered,
 }
 
 pub fn access_for(rendered: &Rendered) -> Access {
@@ -92,34 +94,27 @@ enum Claim {
 }
 
 impl Plan {
-    pub fn make(build: &Build, sources: &[PathBuf], world: &dyn World, console: &Console) -> Self {
-        let formats: Vec<_> =
-            build.formats.iter().copied().collect::<IndexSet<_>>().into_iter().collect();
-        let request =
-            Request { delivery: Format::delivery(&formats), ..build.profiles.request(console) };
+    pub fn make(
+        build: &Build,
+        sources: &[PathBuf],
+        world: &dyn World,
+        console: &Console,
+        find: impl Fn(&Output<'_>) -> Vec<Found> + Sync,
+    ) -> Self {
+        let route = Route::Built(build.formats.clone());
+        let request = Request { route, ..build.profiles.request(console) };
         let run = compile(world, sources, &request, console, |output, report| {
-            let mut files = Vec::new();
-            for &format in &formats {
-                for (name, message) in format.files(output.name) {
-                    let rendered = format.render(
-                        &output,
-                        message,
-                        build.options.package.as_deref(),
-                        report,
-                    )?;
-                    files.push(File { path: name.into(), format, message, rendered });
-                }
-            }
+            let files = output.files(build.package(), report)?;
             let messages = Message::BOTH.map(|it| binary::encode(output.checked.message(it)));
-            Ok(Outputs { files, messages, ..Outputs::default() })
+            Ok(Outputs { files, found: find(&output), messages, ..Outputs::default() })
         });
         let mut plan = Self { run, outputs: Vec::new(), errors: Vec::new() };
-        plan.place(build, &formats);
+        plan.place(build, &request.route);
         plan
     }
 
     /// Gives each result its paths. Where two would clash, neither is written.
-    fn place(&mut self, build: &Build, formats: &[Format]) {
+    fn place(&mut self, build: &Build, route: &Route) {
         let Finished { project, compilation } = &mut self.run;
         let is_chosen = build.output.is_some();
         let folders = project.roots.iter().map(|root| build.folder_for(&root.path));
@@ -129,7 +124,7 @@ impl Plan {
         let (mut owners, mut clashes) = (HashMap::new(), Vec::new());
         for (at, result) in compilation.results.iter_mut().enumerate() {
             let (profile, machine) = (project.name_of(result), result.machine.name());
-            let below = Path::new(machine.filter(|_| result.machine_is_declared).unwrap_or(""));
+            let below = below(machine, result.machine_is_declared);
             let Ok(folder) = &folders[result.root] else {
                 placed.push(None);
                 continue;
@@ -144,7 +139,8 @@ impl Plan {
                 outputs.files.iter_mut().for_each(|file| file.path = below.join(&file.path));
             }
             // A profile with errors still makes its claims.
-            let mut claims = claims(&folder.join(below), profile, formats).into_iter();
+            let formats = route.formats(|| project.modules.formats(result.profile));
+            let mut claims = claims(&folder.join(below), profile, &formats).into_iter();
             let rival = claims.find_map(|(claim, shown)| {
                 Some((*owners.entry(claim).or_insert(at), shown)).filter(|it| it.0 != at)
             });

@@ -9,6 +9,7 @@ use super::options::{OneMachine, OneProfile, Package, choice};
 use super::outputs::access_for;
 use super::{Console, Outcome};
 use crate::base::Code;
+use crate::compiler::check::Route;
 use crate::compiler::driver::Request;
 use crate::compiler::emit::Format;
 use crate::machine::world::World;
@@ -50,15 +51,10 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let (file, request) = profile.request(machine.machine, console)?;
     let message = if run { Message::Run } else { Message::Config };
     let world = System::default();
-    let delivery = if run && format == Format::Text {
-        Default::default()
-    } else {
-        Format::delivery(&[format])
-    };
-    let run =
-        compile(&world, &file, &Request { delivery, ..request }, console, |output, report| {
-            format.render(&output, message, options.package.as_deref(), report)
-        });
+    let route = if run && format == Format::Text { Route::Direct } else { Route::Shown(format) };
+    let run = compile(&world, &file, &Request { route, ..request }, console, |output, report| {
+        format.render(&output, message, options.package.as_deref(), report)
+    });
     let (_, rendered) = run.products(console)?[0];
     let Some(output) = output else { return console.write(&rendered.bytes) };
     if world.identify(&output).is_ok_and(|target| {

@@ -72,7 +72,9 @@ impl Session<'_> {
         let sources = inputs::many(&self.build.profiles.paths);
         let plan = sources
             .as_ref()
-            .map(|sources| Plan::make(self.build, sources, &recording, self.console))
+            .map(|sources| {
+                Plan::make(self.build, sources, &recording, self.console, |_| Vec::new())
+            })
             .map_err(Diagnostic::clone);
         let built = Built { sources, reads: recording.finish() };
         // What was read while a save was under way may be half of a file.

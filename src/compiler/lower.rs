@@ -48,14 +48,6 @@ pub fn lower(evaluated: &mut Evaluated, errors: &mut Report) {
     }
 }
 
-/// The config for a process that sees only the selected GPUs, which CUDA then numbers from 0.
-pub fn under_own_mask(evaluated: &Evaluated) -> Node {
-    match evaluated.devices.as_ref().map_or(0, |devices| devices.selection.members.len()) {
-        0 => evaluated.config.clone(),
-        count => renumbered(&evaluated.config, count),
-    }
-}
-
 /// The config with its list of GPUs, if it has one, counting from 0.
 pub fn renumbered(config: &Node, count: usize) -> Node {
     let mut config = config.clone();

@@ -9,6 +9,7 @@ use lsp_server::ErrorCode;
 use super::buffers::{Buffer, Buffers, path_of};
 use super::{Refusal, Reply, diagnostics};
 use crate::base::{Diagnostic, FileId, Source};
+use crate::compiler::check::Route;
 use crate::compiler::driver::{Project, Request};
 use crate::system::recording::{Reads, Recording};
 use crate::system::{System, search};
@@ -54,7 +55,7 @@ impl Workspace {
             folders: folders.into_iter().collect(),
             roots: BTreeSet::new(),
             project: Project::default(),
-            request: Request { release, ..Request::default() },
+            request: Request { release, route: Route::Foreseen, ..Request::default() },
             diagnostics: Vec::new(),
             reads: Reads::default(),
             is_outdated: false,

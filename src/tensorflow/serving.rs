@@ -1,5 +1,7 @@
 //! TF Serving's flags that bear on a session. The server's releases are numbered as TensorFlow's.
 
+use std::fmt;
+
 use super::message::Node;
 use super::schema::Releases;
 use super::schema::field::{config_proto, gpu_options};
@@ -26,6 +28,13 @@ pub struct Flag {
     pub releases: Releases,
 }
 
+/// With its dashes.
+impl fmt::Display for Flag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "--{}", self.name)
+    }
+}
+
 /// Sets both thread counts, unless one of their own flags is above 0.
 pub const SESSION_PARALLELISM: Flag =
     Flag { name: "tensorflow_session_parallelism", releases: Releases::ALL };
@@ -46,8 +55,24 @@ pub fn needed_flags(config: &Node) -> Vec<Given<'_>> {
     setting::given(&FLAGS, config).filter(|flag| !flag.value.is_zero()).collect()
 }
 
-/// Whether a word is one of the flags that stand for fields, with its value.
+/// The name in `--NAME` or `--NAME=VALUE`.
+pub fn flag_name(word: &str) -> Option<&str> {
+    word.strip_prefix("--")?.split('=').next()
+}
+
+/// Whether a word is one of the flags that a profile can come to.
 pub fn is_flag(word: &str) -> bool {
-    let name = word.strip_prefix("--").and_then(|flag| flag.split_once('='));
-    name.is_some_and(|(name, _)| FLAGS.iter().any(|known| known.name == name))
+    let others = [SESSION_PARALLELISM, XLA_ON_CPU, XLA_ON_GPU].map(|flag| flag.name);
+    let mut names = FLAGS.iter().map(|flag| flag.name).chain(others);
+    flag_name(word).is_some_and(|name| names.any(|known| known == name))
+}
+
+/// Whether the flag called `given` keeps the one called `ours` from having its effect.
+pub fn undoes(given: &str, ours: &str) -> bool {
+    let is_for_threads =
+        |name| name == SESSION_PARALLELISM.name || FLAGS[..2].iter().any(|it| it.name == name);
+    let is_for_both = [given, ours].contains(&SESSION_PARALLELISM.name);
+    given == ours
+        || is_for_both && is_for_threads(given) && is_for_threads(ours)
+        || given == PLATFORM_FILE.name && ![XLA_ON_CPU.name, XLA_ON_GPU.name].contains(&ours)
 }

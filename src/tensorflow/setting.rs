@@ -28,6 +28,11 @@ impl Setting {
         Self { releases: Releases::since(major, minor), ..self }
     }
 
+    /// The key of its field in a profile.
+    pub fn field_key(&self) -> String {
+        self.field.iter().map(|field| field.name).collect::<Vec<_>>().join(".")
+    }
+
     /// Its field's own name.
     pub fn field_name(&self) -> &'static str {
         self.field.last().expect("a path has a field").name

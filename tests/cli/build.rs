@@ -7,24 +7,11 @@ use crate::support::{Case, SOURCE, case, profile};
 
 const TWO: &str = "[profile.a]\nallow_soft_placement = true\nrun.timeout_in_ms = 1s\n[profile.b]\nintra_op_parallelism_threads = cpu.cores\n";
 
-fn files_in(case: &Case, folder: &str) -> Vec<String> {
-    let root = case.path(folder);
-    let entries = ignore::WalkBuilder::new(&root)
-        .standard_filters(false)
-        .sort_by_file_name(Ord::cmp)
-        .build()
-        .flatten();
-    entries
-        .filter(|entry| entry.path().is_file())
-        .map(|entry| entry.path().strip_prefix(&root).unwrap().display().to_string())
-        .collect()
-}
-
 #[test]
 fn each_profile_gets_both_files_and_the_summary_says_what_they_depend_on() {
     let case = case(TWO);
     snapshot!(case.transcript("build --machine laptop.toml"));
-    assert_eq!(files_in(&case, "case.out"), ["a.config.pb", "a.run.pb", "b.config.pb", "b.run.pb"]);
+    assert_eq!(case.files_in("case.out"), ["a.config.pb", "a.run.pb", "b.config.pb", "b.run.pb"]);
     assert_eq!(
         (case.read("case.out/a.config.pb"), case.read("case.out/a.run.pb")),
         (vec![0x38, 1], vec![0x10, 0xe8, 7])
@@ -69,7 +56,7 @@ fn declared_machines_each_get_a_folder_unless_one_is_named() {
     let case = Case::empty().file("sub/a.tfsession", "[profile.p]\nmachines = ['../pod.toml', '../laptop.toml']\nintra_op_parallelism_threads = cpu.count");
     case.run("build sub --format hex");
     assert_eq!(
-        files_in(&case, "sub/a.out"),
+        case.files_in("sub/a.out"),
         ["laptop/p.config.hex", "laptop/p.run.hex", "pod/p.config.hex", "pod/p.run.hex"]
     );
     assert_eq!(case.read_text("sub/a.out/pod/p.config.hex"), "1003\n");
@@ -89,7 +76,7 @@ fn a_folder_is_searched_without_what_git_ignores() {
         )
         .file("x/b.tfsession", "[profile.b]");
     let run = case.run("build . -o out --deny-warnings");
-    assert_eq!((run.status, files_in(&case, "out").len()), (0, 4), "{}", run.stderr);
+    assert_eq!((run.status, case.files_in("out").len()), (0, 4), "{}", run.stderr);
     assert_eq!(
         case.run("build . -p a --set n=2 -o out").status,
         0,
@@ -115,7 +102,7 @@ fn two_outputs_never_share_a_path() {
         .file("a.tfsession", "[profile.same]\n[profile.other]")
         .file("b.tfsession", "[profile.SAME]");
     snapshot!(case.transcript("build . -o out"));
-    assert_eq!(files_in(&case, "out"), ["other.config.pb", "other.run.pb"]);
+    assert_eq!(case.files_in("out"), ["other.config.pb", "other.run.pb"]);
 }
 
 #[test]
@@ -127,10 +114,10 @@ fn check_finds_missing_changed_and_stray_outputs_and_writes_nothing() {
     case.write(SOURCE, TWO.replace("cpu.cores", "2\ngpu_options.allow_growth = true"));
     fs::rename(case.path("case.out/a.run.pb"), case.path("case.out/old.run.pb")).unwrap();
     case.write("case.out/README.md", "not an output");
-    let before = files_in(&case, "case.out");
+    let before = case.files_in("case.out");
     snapshot!(case.run(&format!("{build} --check")).stderr);
     assert_eq!(
-        (files_in(&case, "case.out"), case.read("case.out/b.config.pb")),
+        (case.files_in("case.out"), case.read("case.out/b.config.pb")),
         (before, vec![0x10, 6])
     );
 }
@@ -140,7 +127,7 @@ fn an_output_that_cannot_be_written_is_an_error_that_leaves_no_temporary_file() 
     let case = profile("allow_soft_placement = true").file("case.out/p.run.pb/in-the-way", "");
     let run = case.run("build --message-format json");
     assert_eq!(run.problems(), ["null:unwritable-file"]);
-    assert_eq!(files_in(&case, "case.out"), ["p.run.pb/in-the-way"]);
+    assert_eq!(case.files_in("case.out"), ["p.run.pb/in-the-way"]);
 }
 
 #[test]
@@ -160,7 +147,7 @@ fn builds_at_the_same_time_leave_whole_files() {
         bytes.len() > 50_000
             && bytes[bytes.len() - 50_000..].iter().all(|byte| Some(byte) == bytes.last())
     );
-    assert_eq!(files_in(&case, "case.out").len(), 2);
+    assert_eq!(case.files_in("case.out").len(), 2);
 }
 
 #[test]

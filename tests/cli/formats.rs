@@ -1,20 +1,12 @@
 //! What `show` and `build` write. `.ci/checks/consumers` gives the same files to their real readers.
 
-use crate::support::{Case, SOURCE, case, profile};
+use crate::support::{SOURCE, case, profile};
 
 const GROWTH: &str = "gpu_options.allow_growth = true";
 
 const SERVING: &str = "consumer = \"serving\"\n\
     intra_op_parallelism_threads = 2\n\
     gpu_options.per_process_gpu_memory_fraction = 40%";
-
-fn file_names(case: &Case, folder: &str) -> String {
-    let entries = std::fs::read_dir(case.path(folder)).unwrap();
-    let mut names: Vec<_> =
-        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names.join(" ")
-}
 
 #[test]
 fn bytes_on_one_line() {
@@ -60,7 +52,7 @@ fn each_format_has_file_names_of_its_own() {
     let build = case.run(&format!("build -o out --format {}", formats.replace(' ', " --format ")));
     assert_eq!(build.status, 0, "{}", build.stderr);
     assert_eq!(
-        file_names(&case, "out"),
+        case.files_in("out").join(" "),
         "MyTestProfile.cs MyTestProfile.java \
          my-test.config.b64 my-test.config.hex my-test.config.ints my-test.config.json \
          my-test.config.pb my-test.config.pbtxt my-test.flags my-test.platform.pbtxt \

@@ -19,6 +19,7 @@ mod limits;
 mod lsp;
 mod manual;
 mod model;
+mod outputs;
 mod project;
 mod random_projects;
 mod rules;
@@ -29,6 +30,7 @@ mod search;
 #[cfg(unix)]
 mod secrets;
 mod selectors;
+mod serving;
 mod triton;
 mod values;
 #[cfg(unix)]

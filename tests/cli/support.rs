@@ -107,6 +107,17 @@ impl Case {
         String::from_utf8(self.read(name)).unwrap()
     }
 
+    /// The files below a folder, sorted, by their paths from it.
+    pub fn files_in(&self, folder: &str) -> Vec<String> {
+        let root = self.path(folder);
+        let mut walk = ignore::WalkBuilder::new(&root);
+        let entries = walk.standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten();
+        entries
+            .filter(|entry| entry.path().is_file())
+            .map(|entry| entry.path().strip_prefix(&root).unwrap().display().to_string())
+            .collect()
+    }
+
     /// `arguments` are split as a shell would split them.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfsession"));
@@ -173,6 +184,11 @@ impl Case {
     /// Shows profile `p`.
     pub fn show(&self, more: &str) -> Run {
         self.run(&self.show_arguments(more))
+    }
+
+    /// Checks profile `p`.
+    pub fn check(&self, more: &str) -> Run {
+        self.run(&self.show_arguments(more).replacen("show", "check", 1))
     }
 
     /// The transcript of showing profile `p`.

@@ -15,9 +15,8 @@ fn five_settings_are_parameters_and_flags() {
          allow_soft_placement = false\n\
          gpu_options.per_process_gpu_memory_fraction = 40%",
     );
-    let files = ["triton", "triton-flags"].map(|format| {
-        case.transcript(&format!("show --format {format} --machine node.toml"))
-    });
+    let files = ["triton", "triton-flags"]
+        .map(|format| case.transcript(&format!("show --format {format} --machine node.toml")));
     snapshot!(files.join("\n\n"));
 }
 

@@ -1,6 +1,7 @@
-//! Diagnostics as text: for people, for tools that read lines, and as JSON.
+//! Diagnostics as text: for people, for tools that read lines, as JSON, and for GitHub.
 
 mod excerpt;
+mod github;
 mod human;
 
 use serde_json::json;
@@ -15,14 +16,16 @@ pub enum MessageFormat {
     Human,
     Short,
     Json,
+    Github,
 }
 
 impl MessageFormat {
     /// Each with its name and what it is.
-    pub const TABLE: [(Self, &str, &str); 3] = [
+    pub const TABLE: [(Self, &str, &str); 4] = [
         (Self::Human, "human", "A report with the lines at fault"),
         (Self::Short, "short", "file:line:column: severity[code]: message"),
         (Self::Json, "json", "One JSON object to a line"),
+        (Self::Github, "github", "Annotations for GitHub Actions"),
     ];
 }
 
@@ -37,6 +40,7 @@ pub fn render(
         MessageFormat::Human => human::report(diagnostic, sources, colour),
         MessageFormat::Short => short(diagnostic, sources),
         MessageFormat::Json => without_controls(json(diagnostic, sources).to_string()) + "\n",
+        MessageFormat::Github => github::annotation(diagnostic, sources),
     }
 }
 

@@ -1,5 +1,7 @@
 //! `tfsession exec`
 
+mod serving;
+mod summary;
 mod wait;
 
 use std::ffi::OsString;
@@ -7,13 +9,17 @@ use std::io;
 use std::process::{self, Command};
 use std::time::Duration;
 
+use serving::Server;
+use summary::Summary;
+
 use super::compiling::compile;
 use super::options::{OneMachine, OneProfile};
 use super::{Console, Outcome};
-use crate::base::{Code, Sources};
+use crate::base::{Code, Report, Reported, Sources};
+use crate::compiler::check::{Output, Route};
 use crate::compiler::driver::Request;
+use crate::compiler::emit::launch::{self, Variable};
 use crate::compiler::emit::loader::Loaded;
-use crate::compiler::emit::{Format, launch};
 use crate::compiler::evaluate::trace::Input;
 use crate::machine::world::{self, World};
 use crate::system::System;
@@ -41,20 +47,46 @@ pub struct Arguments {
     )]
     wait: Option<Duration>,
 
+    /// The command is TF Serving, or passes its arguments to it: add its flags and session file
+    #[arg(long)]
+    serving: bool,
+
+    /// Log what was chosen, in one line
+    #[arg(short, long)]
+    verbose: bool,
+
     /// The program and its arguments
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
 }
 
+/// What is kept of the compiled profile.
+struct Launch {
+    variables: Vec<Variable>,
+    loaded: Loaded,
+    server: Option<Server>,
+    summary: Option<Summary>,
+}
+
 pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let (file, request) = arguments.profile.request(arguments.machine.machine, console)?;
-    let request = Request { delivery: Format::delivery(&[Format::Env]), ..request };
+    let route = if arguments.serving { Route::ExecServing } else { Route::Exec };
+    let request = Request { route, ..request };
+    let prepare = |output: &Output<'_>, report: &mut Report| -> Result<Launch, Reported> {
+        let variables = launch::variables(output, report)?;
+        let server = arguments.serving.then(|| Server::new(output, &arguments.command));
+        Ok(Launch {
+            loaded: Loaded::of(output),
+            server: server.transpose().map_err(|error| report.error(error))?,
+            summary: arguments.verbose.then(|| Summary::of(output, &variables)),
+            variables,
+        })
+    };
     let mut queue = wait::Queue::new(arguments.wait.unwrap_or_default());
     let (world, run) = loop {
         let world = System::for_claimant(Claimant { id: process::id(), covers_children: true });
         let run = compile(&world, &file, &request, console, |output, report| {
-            let variables = launch::variables(&output, report)?;
-            Ok((variables, Loaded::of(&output), world.machine.wanted(&output)))
+            Ok((prepare(&output, report)?, world.machine.wanted(&output)))
         });
         let Some(pause) = queue.pause_after(&run.compilation, console) else { break (world, run) };
         // They hold the lock on the claims.
@@ -63,9 +95,13 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     };
     // Before anything is printed, since a full pipe would keep the claims locked.
     let products = run.compilation.products().unwrap_or_default();
-    let unclaimed = products.first().and_then(|(_, (.., wanted))| world.machine.claim(wanted));
-    let (compiled, (variables, loaded, _)) = run.products(console)?[0];
+    let unclaimed = products.first().and_then(|(_, (_, wanted))| world.machine.claim(wanted));
+    let (compiled, (Launch { variables, loaded, server, summary }, _)) = run.products(console)?[0];
     console.show(unclaimed.as_slice(), &Sources::default());
+    let flags = server.as_ref().map_or(Ok(Vec::new()), Server::arguments)?;
+    if let Some(summary) = summary {
+        console.log(&summary.line(&compiled.inputs, &*compiled.machine, &flags));
+    }
 
     let mask = variables.iter().find(|it| it.name == MASK).map(|it| it.value.clone());
     let mask = mask.or_else(|| world.text(MASK));
@@ -76,7 +112,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let variables = variables.chain([(handover::VARIABLE, &handover)]);
 
     let (program, rest) = arguments.command.split_first().expect("clap requires a command");
-    let error = become_command(Command::new(program).args(rest).envs(variables));
+    let error = become_command(Command::new(program).args(rest).args(flags).envs(variables));
     let message = format!("cannot run `{}`: {}", program.display(), world::cause(&error));
     console.conclude(Err(Code::CannotRun.error(message).into()));
     // As in a shell, so that a caller can tell this from the command's own status 1.

@@ -2,7 +2,7 @@
 
 use super::Binder;
 use crate::base::{Code, Diagnostic, Reported, Span, spelling, suggest, words};
-use crate::language::program::{Consumer, Inherited, OwnKey, Profile};
+use crate::language::program::{self, Consumer, Format, Inherited, OwnKey, Profile};
 use crate::language::syntax::ast::{Expr, ExprKind};
 use crate::language::syntax::table::{Body, Item};
 use crate::language::value::{Data, Name};
@@ -43,6 +43,18 @@ impl<'s> Binder<'s> {
                 profile.literals.get_or_insert_default().machines =
                     Some(Inherited { appends, items });
             }
+            OwnKey::Formats => {
+                let names = strings(item)?;
+                let format = |name| self.choice("format", name, Format::offered(), Format::name);
+                let formats: Vec<_> = names.into_iter().map(format).collect();
+                let items = formats.into_iter().collect::<Result<_, _>>()?;
+                profile.literals.get_or_insert_default().formats =
+                    Some(Inherited { appends, items });
+            }
+            OwnKey::Package => {
+                let package = if unsets { None } else { Some(self.package(item)?) };
+                profile.literals.get_or_insert_default().package = Some(package);
+            }
             OwnKey::Allow => {
                 let items = strings(item)?;
                 profile.literals.get_or_insert_default().allow = Some(Inherited { appends, items });
@@ -55,20 +67,38 @@ impl<'s> Binder<'s> {
         Ok(())
     }
 
-    /// A misspelt name is reported, and then taken for the one that it probably means.
     fn consumer(&mut self, item: Item<'s>) -> Result<Consumer, Reported> {
-        let Name { text, span } = self.string("consumer", item)?;
-        let names = Consumer::ALL.map(Consumer::name);
-        let named = |name: &str| Consumer::ALL.into_iter().find(|it| it.name() == name);
-        if let Some(consumer) = named(&text) {
-            return Ok(consumer);
+        let name = self.string("consumer", item)?;
+        self.choice("consumer", name, Consumer::ALL.into_iter(), Consumer::name)
+    }
+
+    fn package(&mut self, item: Item<'s>) -> Result<String, Reported> {
+        let Name { text, span } = self.string("package", item)?;
+        program::package(&text).map_err(|help| {
+            let message = format!("\"{}\" cannot be a package's name", words::clipped(&text));
+            self.errors.error(Code::InvalidName.error(message).at(span, "not a name").help(help))
+        })
+    }
+
+    /// A misspelt name is reported, and then taken for the one that it probably means.
+    fn choice<T: Copy>(
+        &mut self,
+        noun: &str,
+        Name { text, span }: Name,
+        choices: impl Iterator<Item = T> + Clone,
+        name_of: fn(T) -> &'static str,
+    ) -> Result<T, Reported> {
+        let names = || choices.clone().map(name_of);
+        let named = |name: &str| choices.clone().find(|&it| name_of(it) == name);
+        if let Some(choice) = named(&text) {
+            return Ok(choice);
         }
-        let message = format!("there is no consumer \"{}\"", words::clipped(&text));
-        let error = Code::UnknownName.error(message).at(span, "unknown consumer");
-        let meant = suggest::nearest(&text, names);
+        let message = format!("there is no {noun} \"{}\"", words::clipped(&text));
+        let error = Code::UnknownName.error(message).at(span, format!("unknown {noun}"));
+        let meant = suggest::nearest(&text, names());
         let fault = self.errors.error(match meant {
             Some(meant) => error.suggest(span, &spelling::quoted(meant)),
-            None => error.help(format!("the choices are {}", words::names(names, "and"))),
+            None => error.help(format!("the choices are {}", words::names(names(), "and"))),
         });
         meant.and_then(named).ok_or(fault)
     }

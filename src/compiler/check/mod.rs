@@ -3,7 +3,7 @@
 //! Only this stage can make a [`Checked`], and only that can be written out.
 
 mod consumer;
-
+mod delivery;
 mod demand;
 mod findings;
 mod gpus;
@@ -13,7 +13,9 @@ mod view;
 
 use std::cell::Cell;
 use std::cmp::Reverse;
+use std::path::Path;
 
+pub use delivery::{Delivery, Route};
 pub use findings::Findings;
 use rules::{Scope, Topic};
 pub use subject::Subject;
@@ -58,15 +60,6 @@ pub enum Run {
 /// With its profile, if it is in one.
 pub type ProjectFinding = (Option<ProfileId>, Diagnostic);
 
-/// How the result is to reach its program, where that can lose settings.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Delivery {
-    /// By `exec`, or the `env` format.
-    pub as_variables: bool,
-    /// As a text file, with no flags or platform file beside it.
-    pub as_text_alone: bool,
-}
-
 impl Rule {
     pub fn code(&self) -> Code {
         Code::Rule { name: self.name, summary: self.summary }
@@ -88,9 +81,16 @@ pub struct Context<'a> {
     /// Asking it for its GPUs loads their driver, so ask only about a config that mentions them.
     pub machine: &'a dyn Machine,
     pub layers: &'a Layers<'a>,
-    pub delivery: Delivery,
+    pub delivery: Delivery<'a>,
     /// The model given to `check --model`.
     pub model: Option<&'a SavedModel>,
+}
+
+impl Context<'_> {
+    /// The release that decides the errors: the named one, or else the newest.
+    pub fn release(&self) -> Release {
+        self.release.map_or(Release::NEWEST, |(release, _)| release)
+    }
 }
 
 /// A profile's result, with no error in it.
@@ -179,8 +179,21 @@ pub fn check(
 /// A profile that compiled without errors.
 pub struct Output<'a> {
     pub name: &'a str,
+    /// The file that defines it, and the one that was asked for, which may only import that.
+    pub source: &'a Path,
+    pub root: &'a Path,
+    pub package: Option<&'a str>,
     pub consumer: Consumer,
     pub machine: &'a dyn Machine,
+    /// Whether that is one of the profile's own `machines`.
+    pub machine_is_declared: bool,
     pub checked: Checked,
     pub context: Context<'a>,
+}
+
+impl Output<'_> {
+    /// Puts a question to the profile as a rule would see it, with every field.
+    pub fn ask<T>(&self, question: impl FnOnce(&Subject<'_>) -> T) -> T {
+        question(&Subject::new(&self.checked, self.context, &Cell::new(false)))
+    }
 }

@@ -55,9 +55,8 @@ impl<'a> Subject<'a> {
         paths.iter().any(|path| self.at(path).is_on())
     }
 
-    /// The release that decides the errors: the named one, or else the newest.
     pub fn release(&self) -> Release {
-        self.context.release.map_or(Release::NEWEST, |(release, _)| release)
+        self.context.release()
     }
 
     pub fn is_in(&self, releases: Releases) -> bool {
@@ -75,11 +74,6 @@ impl<'a> Subject<'a> {
             Some((_, Some(span))) => finding.at(span, "the release that will read this"),
             _ => finding,
         }
-    }
-
-    /// Whether `devices` reaches the program as a mask, under which its GPUs count from 0.
-    pub fn is_under_own_mask(&self) -> bool {
-        self.evaluated.devices.is_some() && self.context.delivery.as_variables
     }
 
     /// Whether the consumer makes a session in its own process.

@@ -10,18 +10,19 @@ mod machines;
 mod request;
 mod selection;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use gathered::Gathered;
 use machines::Machines;
 pub use request::{MachineChoice, Profiles, Request};
 
-use super::check::{self, Context, Output};
+use super::check::{self, Context, Delivery, Output, Route};
 use super::evaluate::trace::{Input, Resolution};
 use super::evaluate::{self, Record};
 pub use super::load::Project;
 use super::{load, lower};
-use crate::base::{Diagnostic, Report, Reported, parallel};
+use crate::base::{Diagnostic, Report, Reported, Sources, parallel};
 use crate::language::program::layers::Layers;
 use crate::language::program::{ProfileId, Program};
 use crate::machine::Machine;
@@ -56,6 +57,7 @@ pub struct Compiled<T> {
 /// One file that was asked for, with the part of the request that concerns it.
 struct Task<'p> {
     root: usize,
+    path: &'p Path,
     program: Program<'p>,
     selected: Vec<ProfileId>,
     overrides: Vec<(String, String)>,
@@ -94,7 +96,14 @@ impl Project {
             let mut program = load::link(modules, sources, *found.file.as_ref().ok()?);
             // An editor shows a file's values, and one that imports it may pass them on.
             program.hides_others_secrets = request.trace;
-            Some(Task { root, program, selected: Vec::new(), overrides: Vec::new(), stopped: None })
+            Some(Task {
+                root,
+                path: &found.path,
+                program,
+                selected: Vec::new(),
+                overrides: Vec::new(),
+                stopped: None,
+            })
         });
         let mut tasks: Vec<_> = tasks.into_iter().flatten().collect();
         selection::apply(request, &mut tasks, roots, unread, &mut gathered);
@@ -120,7 +129,7 @@ impl Project {
         }
 
         let mut results = Vec::with_capacity(jobs.len());
-        let work = |job| run(job, request, world, &keep);
+        let work = |job| run(job, request, world, sources, &keep);
         parallel::in_order(jobs.iter(), parallel::BATCH, work, |(compiled, report)| {
             gathered.add_from(
                 &compiled,
@@ -155,6 +164,7 @@ fn run<T>(
     job: &Job<'_>,
     request: &Request,
     world: &dyn World,
+    sources: &Sources,
     keep: impl Fn(Output<'_>, &mut Report) -> Result<T, Reported>,
 ) -> (Compiled<T>, Report) {
     let (program, machine) = (&job.task.program, &*job.machine);
@@ -167,7 +177,8 @@ fn run<T>(
         let layers = &Layers::of(program, job.profile, &job.task.overrides);
         let mut evaluated = evaluate::evaluate(layers, machine, world, &mut record, &mut report)?;
         lower::lower(&mut evaluated, &mut report);
-        let consumer = modules.consumer(job.profile);
+        let consumer = request.route.consumer().unwrap_or_else(|| modules.consumer(job.profile));
+        let formats = &request.route.formats(|| modules.formats(job.profile));
         let at_hand = request.release.map(|release| (release.min(Release::NEWEST), None));
         let context = Context {
             profile: profile.name.span,
@@ -175,14 +186,25 @@ fn run<T>(
             release: at_hand.or(program.release.map(|(release, span)| (release, Some(span)))),
             machine,
             layers,
-            delivery: request.delivery,
+            delivery: Delivery { route: &request.route, formats },
             model: request.model.as_deref(),
         };
         let checked = check::check(evaluated, context, &modules.allowed(job.profile), &mut report)?;
-        let product = keep(
-            Output { name: &profile.name.text, consumer, machine, checked, context },
-            &mut report,
-        )?;
+        let output = Output {
+            name: &profile.name.text,
+            source: &sources[profile.name.span.file].path,
+            root: job.task.path,
+            package: modules.package(job.profile),
+            consumer,
+            machine,
+            machine_is_declared: job.machine_is_declared,
+            checked,
+            context,
+        };
+        if request.route == Route::Foreseen {
+            output.files(None, &mut report)?;
+        }
+        let product = keep(output, &mut report)?;
         report.verdict().map(|()| product)
     });
     let compiled = Compiled {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::compiler::check::Delivery;
+use crate::compiler::check::Route;
 use crate::language::program::ProfileId;
 use crate::tensorflow::saved_model::SavedModel;
 use crate::tensorflow::schema::Release;
@@ -17,7 +17,7 @@ pub struct Request {
     /// The pairs given to `--set`.
     pub overrides: Vec<(String, String)>,
     pub deny_warnings: bool,
-    pub delivery: Delivery,
+    pub route: Route,
     /// Whether to record how each value came about.
     pub trace: bool,
     /// A model to hold the profiles against.

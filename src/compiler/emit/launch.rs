@@ -1,4 +1,4 @@
-//! The environment that `exec` and the `env` format give a program.
+//! The environment that `exec` and the `env` and `dotenv` formats give a program.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
@@ -26,11 +26,11 @@ pub fn variables(output: &Output<'_>, report: &mut Report) -> Result<Vec<Variabl
     let variable = |name: &str, value, carries| Variable { name: name.to_owned(), value, carries };
     let encoded = |message: &Node| BASE64_STANDARD.encode(binary::encode(message));
     let mut variables = vec![
-        variable(CONFIG, encoded(&lower::under_own_mask(checked)), None),
+        variable(CONFIG, encoded(&config(output)), None),
         variable(RUN, encoded(&checked.run), None),
     ];
 
-    if let Some(devices) = &checked.devices {
+    if let Some(devices) = checked.maskable(output.machine) {
         match mask(devices, output.machine) {
             Ok(mask) => variables.push(variable(MASK, mask, Some(devices.origin.setting()))),
             Err(error) => _ = report.error(error),
@@ -54,6 +54,15 @@ pub fn variables(output: &Output<'_>, report: &mut Report) -> Result<Vec<Variabl
         }
     }
     report.verdict().map(|()| variables)
+}
+
+/// The config for a program that has these variables.
+pub fn config(output: &Output<'_>) -> Node {
+    let masked = output.checked.maskable(output.machine);
+    match masked.map_or(0, |devices| devices.selection.members.len()) {
+        0 => output.checked.config.clone(),
+        count => lower::renumbered(&output.checked.config, count),
+    }
 }
 
 /// By UUID, because a number would be read afresh against whatever order and mask the program has.

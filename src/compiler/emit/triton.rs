@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{cannot_hold, notice};
+use super::cannot_hold;
+use super::header::notice;
 use crate::base::{Diagnostic, words};
 use crate::compiler::check::Output;
 use crate::language::program::Consumer;
@@ -14,7 +15,7 @@ pub const FLAGS_COMMENT: &str = "# Start tritonserver with ";
 
 pub fn parameters(output: &Output<'_>) -> Result<String, Diagnostic> {
     refuse_the_rest(output)?;
-    let mut text = format!("# {}\n# Add this to the model's config.pbtxt.\n", notice(output.name));
+    let mut text = format!("# {}\n# Add this to the model's config.pbtxt.\n", notice(output));
     let flags = flags(output);
     if !flags.trim().is_empty() {
         let _ = write!(text, "{FLAGS_COMMENT}{flags}");

@@ -1,6 +1,7 @@
 //! Files with every key, name and parent resolved, ready to meet a machine.
 
 mod consumer;
+mod format;
 mod layer;
 pub mod layers;
 mod module;
@@ -12,6 +13,7 @@ mod term;
 use std::sync::OnceLock;
 
 pub use consumer::Consumer;
+pub use format::{Format, package};
 use indexmap::IndexMap;
 pub use layer::{Branch, Formula, Layer, Target, Tree};
 pub use module::{Module, Modules, Reads};

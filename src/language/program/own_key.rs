@@ -11,12 +11,14 @@ pub enum OwnKey {
     Require,
     Environment,
     Consumer,
+    Formats,
+    Package,
     Machines,
     Allow,
 }
 
 impl OwnKey {
-    const TABLE: [(Self, &str, &str); 11] = [
+    const TABLE: [(Self, &str, &str); 13] = [
         (
             Self::Extends,
             "extends",
@@ -47,9 +49,19 @@ impl OwnKey {
         (
             Self::Environment,
             "environment",
-            "Environment variables for `exec` and the `env` format.",
+            "Environment variables for `exec` and the `env` and `dotenv` formats.",
         ),
         (Self::Consumer, "consumer", "What receives the config. It decides which rules apply."),
+        (
+            Self::Formats,
+            "formats",
+            "The forms that `build` and `watch` write, unless `--format` is given.",
+        ),
+        (
+            Self::Package,
+            "package",
+            "The Go or Java package, or the C# namespace, of generated source.",
+        ),
         (
             Self::Machines,
             "machines",
@@ -82,7 +94,13 @@ impl OwnKey {
     pub fn takes_literals(self) -> bool {
         matches!(
             self,
-            Self::Extends | Self::Abstract | Self::Consumer | Self::Machines | Self::Allow
+            Self::Extends
+                | Self::Abstract
+                | Self::Consumer
+                | Self::Formats
+                | Self::Package
+                | Self::Machines
+                | Self::Allow
         )
     }
 }

@@ -1,6 +1,6 @@
 //! A profile as it is written, and what it inherits of the keys that take literals only.
 
-use super::{Consumer, Layer, Modules};
+use super::{Consumer, Format, Layer, Modules};
 use crate::base::{Report, Reported};
 use crate::language::value::Name;
 
@@ -26,14 +26,17 @@ pub struct Profile {
 #[derive(Debug, Default)]
 pub struct Literals {
     pub consumer: Option<Consumer>,
+    pub formats: Option<Inherited<Format>>,
+    /// `Some(None)` where it is `unset`.
+    pub package: Option<Option<String>>,
     pub machines: Option<Inherited>,
     pub allow: Option<Inherited>,
 }
 
 #[derive(Debug)]
-pub struct Inherited {
+pub struct Inherited<T = Name> {
     pub appends: bool,
-    pub items: Vec<Name>,
+    pub items: Vec<T>,
 }
 
 impl Modules {
@@ -47,6 +50,15 @@ impl Modules {
         set.next_back().unwrap_or_default()
     }
 
+    pub fn formats(&self, profile: ProfileId) -> Vec<Format> {
+        self.inherit(profile, |literals| &literals.formats).into_iter().copied().collect()
+    }
+
+    pub fn package(&self, profile: ProfileId) -> Option<&str> {
+        let mut set = self.lineage(profile).filter_map(|it| it.literals.as_ref()?.package.as_ref());
+        set.next_back()?.as_deref()
+    }
+
     /// The paths of its machine files, each relative to the file that names it.
     pub fn machines(&self, profile: ProfileId) -> Vec<&Name> {
         self.inherit(profile, |literals| &literals.machines)
@@ -58,7 +70,11 @@ impl Modules {
         names.into_iter().map(|name| &*name.text).collect()
     }
 
-    fn inherit(&self, profile: ProfileId, key: fn(&Literals) -> &Option<Inherited>) -> Vec<&Name> {
+    fn inherit<T>(
+        &self,
+        profile: ProfileId,
+        key: fn(&Literals) -> &Option<Inherited<T>>,
+    ) -> Vec<&T> {
         let mut list = Vec::new();
         for setting in self.lineage(profile).filter_map(|it| key(it.literals.as_ref()?).as_ref()) {
             if !setting.appends {

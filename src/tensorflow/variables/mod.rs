@@ -10,6 +10,7 @@ mod xla_flags;
 pub use names::{meant_by, myth};
 pub use table::*;
 pub use values::{Fault, Outcome, Values, leaves_out_gpus, truth, whole};
+pub use xla_flags::turn_xla_on;
 
 use super::schema::{Field, Releases};
 

@@ -128,6 +128,15 @@ pub fn suit_the_compiler(text: &str) -> bool {
     }
 }
 
+/// Whether the flags have XLA compile graphs that do not ask for it.
+pub fn turn_xla_on(text: &str) -> bool {
+    split(text).any(|word| match word.split_once('=').unwrap_or((word, "true")) {
+        ("--tf_xla_auto_jit", level) => whole(level).is_none_or(|level| level > 0),
+        ("--tf_xla_cpu_global_jit", switch) => truth(switch) == Some(true),
+        _ => false,
+    })
+}
+
 fn is_file(text: &str) -> bool {
     text.contains(['/', '\\', '.']) && !text.contains('=')
 }

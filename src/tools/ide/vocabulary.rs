@@ -7,7 +7,7 @@ use super::cursor::{Cursor, Spot};
 use super::scope::{Scope, each_item};
 use crate::compiler::bind::TOP_LEVEL_KEYS;
 use crate::compiler::check::rules;
-use crate::language::program::{Consumer, Function, OwnKey, Program, Selector};
+use crate::language::program::{Consumer, Format, Function, OwnKey, Program, Selector};
 use crate::machine::rank::RankFact;
 use crate::machine::{Attribute, Fact};
 use crate::tensorflow::message::{Form, Place, locate};
@@ -163,6 +163,9 @@ fn names(scope: Scope, cursor: &Cursor<'_>, program: &Program<'_>) -> Vec<Word> 
         Scope::Own(OwnKey::Consumer) => Consumer::ALL
             .map(|consumer| word(consumer.name(), Sort::Choice, "", consumer.description()))
             .into(),
+        Scope::Own(OwnKey::Formats) => Format::offered()
+            .map(|format| word(format.name(), Sort::Choice, "", format.description()))
+            .collect(),
         Scope::Own(OwnKey::Devices) => {
             vec![word("cpu", Sort::Choice, "", "No GPU: the session runs on the CPU alone.")]
         }

@@ -100,7 +100,7 @@ fn draft(output: Output<'_>, report: &mut Report) -> Result<Draft, Reported> {
     Ok(Draft {
         launch: Launch::of(&output, report)?,
         consumer: output.consumer,
-        fits_serving_flags: serving::flags(&output.checked.config).is_ok(),
+        fits_serving_flags: serving::flags(&output, &output.checked.config).is_ok(),
         is_sound_as_the_file_says: true,
         warnings: Vec::new(),
     })

@@ -156,17 +156,26 @@ fn a_variable_that_contradicts_a_setting_is_an_error() {
 }
 
 #[test]
-fn a_gpu_without_a_uuid_is_an_error() {
-    let file = "cpu.count = 2\n[[gpu]]\nname = 'Tesla T4'\nmemory = '15GiB'\ncompute = 7.5\n";
+fn a_gpu_without_a_uuid_is_an_error_unless_its_file_stands_for_a_pool() {
+    let gpu = "[[gpu]]\nname = 'Tesla T4'\nmemory = '15GiB'\ncompute = 7.5\n";
+    let file = format!("cpu.count = 2\n{gpu}{gpu}uuid = 'GPU-1'");
     let case = profile("devices = gpus").file("t4.toml", file);
     snapshot!(case.transcript("exec --machine t4.toml -- true"));
-    case.write("t4.toml", format!("{file}uuid = '1'"));
+    case.write("t4.toml", format!("cpu.count = 2\n{gpu}uuid = '1'"));
     assert!(case.run("show --format env --machine t4.toml").stderr.contains("no known UUID"));
 }
 
 #[test]
-fn the_rules_examples_are_true() {
-    let rule = tfsession::internals::check::rules::not_carried::RULE;
-    assert_eq!(problems(rule.bad), ["2:not-carried"]);
-    assert_eq!(problems(rule.good), [""; 0]);
+fn verbose_logs_one_line_with_no_secret_in_it() {
+    let case = profile(SERVE);
+    snapshot!(
+        case.run("exec --verbose --machine workstation.toml --message-format short -- true").stderr
+    );
+
+    let lines = "vars.key = env('KEY')\nenvironment.TOKEN = vars.key\nallow = 'not-carried'\n\
+                 experimental.session_metadata.name = vars.key";
+    let run = profile(lines).env("KEY", "hunter2").run("exec -v --message-format json -- true");
+    let [logged] = &run.diagnostics()[..] else { panic!("{}", run.stderr) };
+    assert!(logged["message"].as_str().unwrap().contains("TOKEN="));
+    assert!(!run.stderr.contains("hunter2"), "{}", run.stderr);
 }

@@ -26,17 +26,14 @@ fn text<'a>(rule: &'a Value, key: &str) -> &'a str {
     rule[key].as_str().unwrap()
 }
 
-fn rules_of_show() -> impl Iterator<Item = Value> {
-    let elsewhere = |name: &str| {
-        name.starts_with("model-") || ["not-carried", "serving-overwrites"].contains(&name)
-    };
-    listed("rules").into_iter().filter(move |rule| !elsewhere(text(rule, "name")))
+fn rules_without_a_model() -> impl Iterator<Item = Value> {
+    listed("rules").into_iter().filter(|rule| !text(rule, "name").starts_with("model-"))
 }
 
 fn found(rule: &Value, example: &str) -> Vec<(String, String)> {
     let case =
         set_up(example).unwrap_or_else(|| panic!("{}: cannot set up {example}", rule["name"]));
-    let diagnostics = case.show("--format hex --message-format json").diagnostics();
+    let diagnostics = case.check("--message-format json").diagnostics();
     let mut found: Vec<_> = diagnostics
         .iter()
         .map(|it| (text(it, "code").to_owned(), text(it, "severity").to_owned()))
@@ -47,7 +44,7 @@ fn found(rule: &Value, example: &str) -> Vec<(String, String)> {
 
 #[test]
 fn a_bad_example_fires_its_rule_alone() {
-    for rule in rules_of_show() {
+    for rule in rules_without_a_model() {
         let expected = (text(&rule, "name").to_owned(), text(&rule, "severity").to_owned());
         assert_eq!(found(&rule, text(&rule, "bad")), [expected]);
     }
@@ -55,14 +52,14 @@ fn a_bad_example_fires_its_rule_alone() {
 
 #[test]
 fn a_good_example_is_clean() {
-    for rule in rules_of_show() {
+    for rule in rules_without_a_model() {
         assert_eq!(found(&rule, text(&rule, "good")), [], "{}", rule["name"]);
     }
 }
 
 #[test]
 fn allow_silences_each_rule() {
-    for rule in rules_of_show() {
+    for rule in rules_without_a_model() {
         let (name, bad) = (text(&rule, "name"), text(&rule, "bad"));
         let (comment, lines) =
             if bad.starts_with('#') { bad.split_once('\n').unwrap() } else { ("", bad) };

@@ -23,6 +23,13 @@ pub struct Ignored<'a> {
     pub help: &'static str,
 }
 
+impl Ignored<'_> {
+    /// As a profile writes it.
+    pub fn key(&self) -> String {
+        self.path.iter().map(|field| field.name).collect::<Vec<_>>().join(".")
+    }
+}
+
 pub fn ignored<'a>(subject: &Subject<'a>) -> Vec<Ignored<'a>> {
     let subject = subject.as_written();
     let mut found = Vec::new();
@@ -58,10 +65,8 @@ impl Output<'_> {
         let saw_failure = Cell::new(false);
         let subject =
             Subject::new(&self.checked, Context { consumer, ..self.context }, &saw_failure);
-        let unobeyed = |Ignored { path, value, help }| {
-            let names: Vec<_> = path.iter().map(|field: &&Field| field.name).collect();
-            Unobeyed { key: names.join("."), place: View::place(value), help }
-        };
+        let unobeyed =
+            |it: Ignored<'_>| Unobeyed { key: it.key(), place: it.value.place(), help: it.help };
         ignored(&subject).into_iter().map(unobeyed).collect()
     }
 }

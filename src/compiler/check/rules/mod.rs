@@ -13,9 +13,8 @@ mod grappler;
 mod ignored;
 mod lacking;
 mod model;
-pub mod not_carried;
 mod optimizer;
-mod serving_overwrites;
+mod outputs;
 mod session;
 mod threads;
 mod unused_variable;
@@ -54,11 +53,8 @@ const PROFILES: Topic = Topic {
 };
 
 /// About what is lost on the way to the program, so only for a profile that is otherwise sound.
-pub(super) static OUTPUTS: Topic = Topic {
-    title: "Outputs",
-    scope: Scope::Always,
-    rules: &[not_carried::RULE, serving_overwrites::RULE],
-};
+pub(super) static OUTPUTS: Topic =
+    Topic { title: "Outputs", scope: Scope::Always, rules: outputs::RULES };
 
 /// Those that need no model.
 pub(super) static TOPICS: &[Topic] = &[

@@ -6,9 +6,10 @@
 mod names;
 
 use heck::ToUpperCamelCase;
-pub use names::{go_name, package};
+pub use names::go_name;
 
-use super::{cannot_hold, notice};
+use super::cannot_hold;
+use super::header::notice;
 use crate::base::Diagnostic;
 use crate::compiler::check::Output;
 use crate::tensorflow::message::{Message, binary, text};
@@ -66,7 +67,7 @@ impl Language {
             );
             return Err(cannot_hold(message).help("load `--format binary` as a resource instead"));
         }
-        Ok(self.file(&notice(output.name), &stem, package, &constants.join("\n")))
+        Ok(self.file(&notice(output), &stem, package, &constants.join("\n")))
     }
 
     fn file(self, notice: &str, stem: &str, package: Option<&str>, body: &str) -> String {

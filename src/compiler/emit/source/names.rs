@@ -3,7 +3,7 @@
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use super::Language;
-use crate::base::{Diagnostic, spelling};
+use crate::base::Diagnostic;
 use crate::compiler::emit::cannot_hold;
 use crate::tensorflow::message::Message;
 
@@ -18,16 +18,7 @@ pub fn go_name(profile: &str, message: Message) -> String {
     identifier(profile).to_upper_camel_case() + &message.name().to_upper_camel_case()
 }
 
-/// Reads the argument of `--package`.
-pub fn package(name: &str) -> Result<String, &'static str> {
-    if name.split('.').all(spelling::is_identifier) {
-        Ok(name.to_owned())
-    } else {
-        Err("write identifiers joined by dots, such as `com.example.sessions`")
-    }
-}
-
-/// A Go package has a name of one part, so that one `--package` serves every language.
+/// A Go package has a name of one part, so that one `package` serves every language.
 pub fn last_part(package: &str) -> &str {
     package.rsplit_once('.').map_or(package, |(_, last)| last)
 }
@@ -41,7 +32,7 @@ pub fn check_package(package: &str, language: Language) -> Result<(), Diagnostic
     };
     match package.split('.').find(|part| keywords.split(' ').any(|keyword| keyword == *part)) {
         Some(keyword) => Err(cannot_hold(format!("{title} reserves the word `{keyword}`"))
-            .help("give `--package` another name")),
+            .help("give the package another name")),
         None => Ok(()),
     }
 }

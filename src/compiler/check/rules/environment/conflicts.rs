@@ -83,7 +83,7 @@ fn environment_overruled(subject: &Subject<'_>, findings: &mut Findings) {
             && value.is_on()
             && value.number() != number as f64
             // There the two would set one variable, which is an error of its own.
-            && !(subject.context.delivery.as_variables && CARRIERS.contains(variable))
+            && !(subject.context.delivery.as_variables() && CARRIERS.contains(variable))
         {
             let message =
                 format!("TensorFlow would obey `{}`, and not {}", value.name(), variable.name);
