@@ -90,7 +90,7 @@ pub struct Error {
 }
 
 impl Loader {
-    /// Starts with the file's only profile, and the machine that this process runs on.
+    /// Starts with the file's `default` profile or its only one, and the machine that this process runs on.
     pub fn new(file: impl Into<PathBuf>) -> Self {
         let machines = vec![MachineChoice::Live];
         let request = Request { profiles: Profiles::Only, machines, ..Request::default() };

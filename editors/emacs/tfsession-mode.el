@@ -13,7 +13,7 @@
   "The keys of a file's top level.")
 
 (defconst tfsession--own-keys
-  '("extends" "abstract" "run" "devices" "gpu_memory" "vars" "require"
+  '("extends" "beside" "abstract" "run" "devices" "gpu_memory" "vars" "require"
     "environment" "consumer" "formats" "package" "machines" "allow")
   "The keys of a profile that are not TensorFlow's.")
 

@@ -12,6 +12,8 @@ pub const FILES: usize = 1_000;
 /// The grammar's `too_deep` rule holds the same number.
 pub const NESTING: usize = 64;
 pub const ANCESTORS: usize = 256;
+/// The profiles beside one profile. Each pair of them is compared.
+pub const NEIGHBOURS: usize = 64;
 pub const VARIABLE_CHAIN: usize = 256;
 pub const OPERATORS: usize = 1_000;
 /// The words, strings, marks and line breaks of one section. pest holds up to 160 bytes for each.

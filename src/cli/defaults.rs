@@ -43,7 +43,6 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let here = Here {
         machine: &*machine,
         release: console.release.map(|release| release.min(Release::NEWEST)),
-        affinity: is_live.then(|| world.machine.cpu_limits().affinity as u64),
         variable: &|name| world.env(name).filter(|_| is_live)?.into_string().ok(),
     };
     let json = |fields: &[Located]| {

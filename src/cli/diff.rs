@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 use super::compiling::compile;
 use super::console::wrong_usage;
 use super::options::{self, Listing, Variables};
@@ -29,11 +31,11 @@ pub struct Arguments {
     /// The source [default: the only .tfsession file here]
     file: Option<PathBuf>,
 
-    /// A profile; give two to compare them [default: the file's only one]
+    /// A profile; give two to compare them [default: the one named `default`, or the only one]
     #[arg(short, long, value_name = "NAME")]
     profile: Vec<String>,
 
-    /// A machine file, or `live`; give two to compare them [default: live]
+    /// A machine file, a name from `machines`, or `live`; give two to compare them [default: live]
     #[arg(long, value_name = "FILE", value_parser = options::machine)]
     machine: Vec<MachineChoice>,
 
@@ -69,13 +71,20 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let profiles = if profile.is_empty() { Profiles::Only } else { Profiles::Named(profile) };
     let world = System::default();
     let request = variables.request(profiles, machine, console);
-    let compiled =
-        compile(&world, &[inputs::one(file)?], &request, console, |output, _| Ok(output.checked));
-    let products = compiled.products(console)?;
-    let [(first_name, first), (last_name, last)] = [0, products.len() - 1].map(|at| {
-        let (result, checked) = products[at];
-        (format!("{} on {}", compiled.project.name_of(result), result.machine.title()), checked)
+    let compiled = compile(&world, &[inputs::one(file)?], &request, console, |output, _| {
+        Ok((output.default_threads(), output.checked))
     });
+    let products = compiled.products(console)?;
+    let [(first_name, (first_defaults, first)), (last_name, (last_defaults, last))] =
+        [0, products.len() - 1].map(|at| {
+            let (result, product) = products[at];
+            (format!("{} on {}", compiled.project.name_of(result), result.machine.title()), product)
+        });
+    let defaults = if request.machines.len() == 2 {
+        of_defaults(first_defaults, last_defaults)
+    } else {
+        Vec::new()
+    };
 
     let (left, differences) = match against {
         None => (first_name, of_profiles(first, last)),
@@ -94,12 +103,30 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     };
     match format {
         Listing::Json => console.print_json(
-            &serde_json::json!({ "left": left, "right": last_name, "differences": differences }),
+            &serde_json::json!({ "left": left, "right": last_name, "differences": differences, "defaults": defaults }),
         ),
-        Listing::Human if differences.is_empty() => console
+        Listing::Human if differences.is_empty() && defaults.is_empty() => console
             .print(&words::printable(&format!("no difference between {left} and {last_name}\n"))),
-        Listing::Human => console.print(&changes::of_fields([&left, &last_name], &differences)),
+        Listing::Human => {
+            let marked = |side: Option<String>| side.map(|it| format!("{it} (by default, from cpu.visible)"));
+            let defaults = defaults.into_iter().map(|Difference { key, left, right }| {
+                Difference { key, left: marked(left), right: marked(right) }
+            });
+            let all = Vec::from_iter(differences.into_iter().chain(defaults));
+            console.print(&changes::of_fields([&left, &last_name], &all))
+        }
     }
+}
+
+/// The thread counts whose defaults make two machines differ, although no byte shows it.
+fn of_defaults(left: &[(&str, u64)], right: &[(&str, u64)]) -> Vec<Difference> {
+    let keys = IndexSet::<_>::from_iter(left.iter().chain(right).map(|&(key, _)| key));
+    let difference = |key: &str| {
+        let [left, right] = [left, right]
+            .map(|side| side.iter().find(|it| it.0 == key).map(|(_, threads)| threads.to_string()));
+        (left != right).then(|| Difference { key: key.to_owned(), left, right })
+    };
+    keys.into_iter().filter_map(difference).collect()
 }
 
 fn of_profiles(left: &Checked, right: &Checked) -> Vec<Difference> {

@@ -9,7 +9,7 @@ use crate::system::atomic;
 const STARTER: &str = include_str!("starter.tfsession");
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tfsession init && tfsession show -p default")]
+#[command(after_help = "Example:\n  tfsession init && tfsession show")]
 pub struct Arguments {
     /// The file to make; one that exists is never overwritten
     #[arg(default_value = "sessions.tfsession")]

@@ -18,7 +18,7 @@ pub struct OneProfile {
     /// The source [default: the only .tfsession file here]
     pub file: Option<PathBuf>,
 
-    /// The profile [default: the file's only one]
+    /// The profile [default: the one named `default`, or the only one]
     #[arg(short, long, value_name = "NAME")]
     pub profile: Option<String>,
 
@@ -40,7 +40,7 @@ impl OneProfile {
 
 #[derive(clap::Args)]
 pub struct OneMachine {
-    /// A machine file, or `live`
+    /// A machine file, a name from `machines`, or `live`
     #[arg(long, value_name = "FILE", default_value = "live", value_parser = machine)]
     pub machine: MachineChoice,
 }
@@ -56,7 +56,7 @@ pub struct ManyProfiles {
     #[arg(short, long, value_name = "NAME")]
     profile: Vec<String>,
 
-    /// A machine file, or `live` [default: each profile's `machines`, or else live]
+    /// A machine file, a name from `machines`, or `live` [default: each profile's `machines`, or else live]
     #[arg(long, value_name = "FILE", value_parser = machine)]
     machine: Option<MachineChoice>,
 

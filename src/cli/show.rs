@@ -9,7 +9,7 @@ use super::options::{OneMachine, OneProfile, Package, choice};
 use super::outputs::access_for;
 use super::{Console, Outcome};
 use crate::base::Code;
-use crate::compiler::check::Route;
+use crate::compiler::check::{Output, Route};
 use crate::compiler::driver::Request;
 use crate::compiler::emit::Format;
 use crate::machine::world::World;
@@ -53,9 +53,19 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let world = System::default();
     let route = if run && format == Format::Text { Route::Direct } else { Route::Shown(format) };
     let run = compile(&world, &file, &Request { route, ..request }, console, |output, report| {
-        format.render(&output, message, options.package.as_deref(), report)
+        let rendered = format.render(&output, message, options.package.as_deref(), report)?;
+        Ok((rendered, has_only_run_settings(&output)))
     });
-    let (_, rendered) = run.products(console)?[0];
+    let (compiled, (rendered, is_all_in_run)) = run.products(console)?[0];
+    let name = run.project.name_of(compiled);
+    if *is_all_in_run
+        && message == Message::Config
+        && format.files(name).len() == Message::BOTH.len()
+    {
+        console.note(&format!(
+            "`{name}` has only `run` settings, so its ConfigProto is empty; `--run` prints its RunOptions"
+        ));
+    }
     let Some(output) = output else { return console.write(&rendered.bytes) };
     if world.identify(&output).is_ok_and(|target| {
         run.project
@@ -72,4 +82,9 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     }
 
     Ok(atomic::write(&output, &rendered.bytes, access_for(rendered)).map(drop)?)
+}
+
+fn has_only_run_settings(output: &Output<'_>) -> bool {
+    Message::BOTH.map(|message| output.checked.message(message).written_fields().next().is_some())
+        == [false, true]
 }

@@ -5,7 +5,7 @@ use gen_lsp_types::{
     TextDocumentPositionParams,
 };
 
-use super::document::markdown;
+use super::client::Markup;
 use super::workspace::Workspace;
 use super::{Reply, positions};
 use crate::tools::ide::completion;
@@ -28,9 +28,14 @@ pub fn complete(
     let range = positions::range(source, typed.clone());
     let item = |(position, word): (usize, Word)| CompletionItem {
         kind: Some(kind(word.sort)),
-        documentation: Some(word.documentation())
-            .filter(|text| !text.is_empty())
-            .map(|text| types::Documentation::MarkupContent(markdown(text))),
+        documentation: Some(word.documentation()).filter(|text| !text.is_empty()).map(|text| {
+            match workspace.client.documentation {
+                markup @ Markup::Markdown => {
+                    types::Documentation::MarkupContent(markup.content(text))
+                }
+                Markup::Plain => types::Documentation::String(text),
+            }
+        }),
         // The choice and the order are ours: some clients would keep only what starts as typed.
         sort_text: Some(format!("{position:03}")),
         filter_text: (!word.text.starts_with(&source.text[typed.clone()]))

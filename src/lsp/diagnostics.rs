@@ -43,7 +43,9 @@ fn all(workspace: &Workspace) -> Vec<(Uri, types::Diagnostic, Option<TextEdit>)>
         let edit = |fix: &Fix| {
             Some(TextEdit { range: locate(fix.span)?.range, new_text: fix.replacement.clone() })
         };
-        Some((uri, convert(diagnostic, range, locate), diagnostic.fix.as_ref().and_then(edit)))
+        let mut converted = convert(diagnostic, range, locate);
+        converted.related_information.take_if(|_| !workspace.client.related_information);
+        Some((uri, converted, diagnostic.fix.as_ref().and_then(edit)))
     });
     placed.collect()
 }
@@ -78,7 +80,11 @@ fn convert(
 }
 
 pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Reply<Vec<CodeAction>> {
-    let CodeActionParams { text_document, range, .. } = params;
+    let CodeActionParams { text_document, range, context, .. } = params;
+    let has_fixes = |kinds: Vec<_>| kinds.contains(&types::CodeActionKind::QuickFix);
+    if !workspace.client.action_literals || !context.only.is_none_or(has_fixes) {
+        return Ok(Vec::new());
+    }
     let touches = |found: &types::Range| found.start <= range.end && range.start <= found.end;
     let here = all(workspace)
         .into_iter()
@@ -98,7 +104,7 @@ pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Reply<Vec
             title,
             kind: Some(types::CodeActionKind::QuickFix),
             diagnostics: Some(vec![diagnostic]),
-            is_preferred: Some(true),
+            is_preferred: workspace.client.preferred_actions.then_some(true),
             edit: Some(edit),
             ..Default::default()
         })

@@ -1,6 +1,7 @@
 //! The requests that concern one document alone: hover, inlay hints, symbols and formatting.
 
-use gen_lsp_types::{self as types, DocumentSymbol, Hover, InlayHint, MarkupContent, TextEdit};
+use gen_lsp_types::{self as types, DocumentSymbol, Hover, InlayHint, TextEdit};
+use serde_json::{Value, json};
 
 use super::workspace::{Document, Workspace};
 use super::{Reply, positions};
@@ -8,10 +9,6 @@ use crate::base::Source;
 use crate::tools::ide::outline;
 use crate::tools::ide::outline::Role;
 use crate::tools::{format, ide};
-
-pub fn markdown(value: String) -> MarkupContent {
-    MarkupContent { kind: types::MarkupKind::Markdown, value }
-}
 
 pub fn hover(
     workspace: &mut Workspace,
@@ -21,7 +18,7 @@ pub fn hover(
     let offset = positions::offset(source, params.position);
     let found = ide::hover::at(&mut workspace.project, root, offset, &workspace.buffers);
     Ok(found.map(|(word, text)| Hover {
-        contents: types::Contents::MarkupContent(markdown(text)),
+        contents: types::Contents::MarkupContent(workspace.client.hover.content(text)),
         range: Some(positions::range(&workspace.project.sources[file], word)),
     }))
 }
@@ -46,12 +43,27 @@ pub fn inlay_hints(
     Ok(hints.into_iter().map(hint).collect())
 }
 
-pub fn symbols(
-    workspace: &Workspace,
-    params: types::DocumentSymbolParams,
-) -> Reply<Vec<DocumentSymbol>> {
-    let document = workspace.document(&params.text_document.uri)?;
-    Ok(convert(outline::of(&document.source.text, document.file), document.source))
+pub fn symbols(workspace: &Workspace, params: types::DocumentSymbolParams) -> Reply<Value> {
+    let uri = params.text_document.uri;
+    let document = workspace.document(&uri)?;
+    let symbols = convert(outline::of(&document.source.text, document.file), document.source);
+    Ok(if workspace.client.nested_symbols {
+        json!(symbols)
+    } else {
+        json!(flat(&symbols, None, &uri))
+    })
+}
+
+/// The older form, in which each symbol names the one that holds it.
+fn flat(symbols: &[DocumentSymbol], container: Option<&str>, uri: &types::Uri) -> Vec<Value> {
+    let mut list = Vec::new();
+    for DocumentSymbol { name, kind, range, children, .. } in symbols {
+        let location = json!({ "uri": uri, "range": range });
+        let symbol = list.push_mut(json!({ "name": name, "kind": kind, "location": location }));
+        container.into_iter().for_each(|container| symbol["containerName"] = container.into());
+        list.extend(flat(children.as_deref().unwrap_or_default(), Some(name), uri));
+    }
+    list
 }
 
 #[allow(deprecated, reason = "the type has no default, so its `deprecated` member must be named")]

@@ -2,6 +2,7 @@
 //! command line.
 
 mod buffers;
+mod client;
 mod completion;
 mod diagnostics;
 mod document;
@@ -12,6 +13,7 @@ mod workspace;
 
 use std::time::{Duration, Instant};
 
+use client::Client;
 use gen_lsp_types as types;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::Serialize;
@@ -35,6 +37,7 @@ pub fn serve(release: Option<Release>) -> bool {
     let transport = Transport::stdio();
     let mut server = Server { workspace: None, release, shut_down: false };
     let mut next_check = Instant::now() + DISK_CHECK;
+    let mut refreshes = 0;
     loop {
         // A burst of keystrokes is compiled once, when no more are waiting.
         let mut incoming = transport.receive(Duration::ZERO);
@@ -48,6 +51,12 @@ pub fn serve(release: Option<Release>) -> bool {
                 transport
                     .send(Notification::new("textDocument/publishDiagnostics".to_owned(), params))
             });
+            let is_stale = std::mem::take(&mut workspace.hints_are_stale);
+            if is_stale && workspace.client.refreshes_hints && !server.shut_down {
+                refreshes += 1;
+                let method = "workspace/inlayHint/refresh".to_owned();
+                transport.send(Request::new(refreshes.into(), method, Value::Null));
+            }
         }
         if matches!(incoming, Incoming::Nothing) {
             incoming = transport.receive(DISK_CHECK);
@@ -87,8 +96,8 @@ impl Server {
     fn request(&mut self, method: &str, params: Value) -> Reply<Value> {
         let workspace = match (&mut self.workspace, method) {
             (None, "initialize") => {
-                self.workspace = Some(Workspace::new(&params, self.release));
-                return Ok(capabilities());
+                let workspace = self.workspace.insert(Workspace::new(&params, self.release));
+                return Ok(capabilities(workspace.client));
             }
             (None, _) => {
                 return Err(Refusal(
@@ -104,40 +113,12 @@ impl Server {
             }
             (Some(workspace), _) => workspace,
         };
-        workspace.refresh();
-        match method {
-            "shutdown" => {
-                self.shut_down = true;
-                Ok(Value::Null)
-            }
-            "textDocument/completion" => {
-                answer(params, |params| completion::complete(workspace, params))
-            }
-            "textDocument/codeAction" => {
-                answer(params, |params| diagnostics::quick_fixes(workspace, params))
-            }
-            "textDocument/hover" => answer(params, |params| document::hover(workspace, params)),
-            "textDocument/inlayHint" => {
-                answer(params, |params| document::inlay_hints(workspace, params))
-            }
-            "textDocument/documentSymbol" => {
-                answer(params, |params| document::symbols(workspace, params))
-            }
-            "textDocument/formatting" => {
-                answer(params, |params| document::format(workspace, params))
-            }
-            "textDocument/definition" => {
-                answer(params, |params| navigation::definition(workspace, params))
-            }
-            "textDocument/references" => {
-                answer(params, |params| navigation::references(workspace, params))
-            }
-            "textDocument/prepareRename" => {
-                answer(params, |params| navigation::prepare_rename(workspace, params))
-            }
-            "textDocument/rename" => answer(params, |params| navigation::rename(workspace, params)),
-            _ => Err(Refusal(ErrorCode::MethodNotFound, format!("`{method}` is not supported"))),
+        if method == "shutdown" {
+            self.shut_down = true;
+            return Ok(Value::Null);
         }
+        let uri = params["textDocument"]["uri"].as_str().and_then(|it| types::Uri::parse(it).ok());
+        workspace.about(uri, |workspace| dispatch(workspace, method, params))
     }
 
     fn notification(&mut self, method: &str, params: Value) -> Reply<()> {
@@ -165,6 +146,36 @@ impl Server {
     }
 }
 
+fn dispatch(workspace: &mut Workspace, method: &str, params: Value) -> Reply<Value> {
+    match method {
+        "textDocument/completion" => {
+            answer(params, |params| completion::complete(workspace, params))
+        }
+        "textDocument/codeAction" => {
+            answer(params, |params| diagnostics::quick_fixes(workspace, params))
+        }
+        "textDocument/hover" => answer(params, |params| document::hover(workspace, params)),
+        "textDocument/inlayHint" => {
+            answer(params, |params| document::inlay_hints(workspace, params))
+        }
+        "textDocument/documentSymbol" => {
+            answer(params, |params| document::symbols(workspace, params))
+        }
+        "textDocument/formatting" => answer(params, |params| document::format(workspace, params)),
+        "textDocument/definition" => {
+            answer(params, |params| navigation::definition(workspace, params))
+        }
+        "textDocument/references" => {
+            answer(params, |params| navigation::references(workspace, params))
+        }
+        "textDocument/prepareRename" => {
+            answer(params, |params| navigation::prepare_rename(workspace, params))
+        }
+        "textDocument/rename" => answer(params, |params| navigation::rename(workspace, params)),
+        _ => Err(Refusal(ErrorCode::MethodNotFound, format!("`{method}` is not supported"))),
+    }
+}
+
 fn parse<P: DeserializeOwned>(params: Value) -> Reply<P> {
     serde_json::from_value(params)
         .map_err(|error| Refusal(ErrorCode::InvalidParams, error.to_string()))
@@ -177,21 +188,23 @@ fn answer<P: DeserializeOwned, R: Serialize>(
     Ok(serde_json::to_value(handler(parse(params)?)?).expect("the protocol's types are JSON"))
 }
 
-fn capabilities() -> Value {
+fn capabilities(client: Client) -> Value {
+    let or_plainly =
+        |supported, options, plainly: bool| if supported { options } else { json!(plainly) };
     json!({
         "serverInfo": { "name": "tfsession", "version": env!("CARGO_PKG_VERSION") },
         "capabilities": {
             "positionEncoding": "utf-16",
             "textDocumentSync": { "openClose": true, "change": types::TextDocumentSyncKind::Incremental, "save": true },
             "completionProvider": { "triggerCharacters": [".", "\""] },
-            "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+            "codeActionProvider": or_plainly(client.action_literals, json!({ "codeActionKinds": ["quickfix"] }), false),
             "hoverProvider": true,
             "inlayHintProvider": true,
             "documentSymbolProvider": true,
             "documentFormattingProvider": true,
             "definitionProvider": true,
             "referencesProvider": true,
-            "renameProvider": { "prepareProvider": true },
+            "renameProvider": or_plainly(client.prepares_rename, json!({ "prepareProvider": true }), true),
         },
     })
 }

@@ -7,8 +7,9 @@ use gen_lsp_types::{self as types, PublishDiagnosticsParams, Uri};
 use lsp_server::ErrorCode;
 
 use super::buffers::{Buffer, Buffers, path_of};
+use super::client::Client;
 use super::{Refusal, Reply, diagnostics};
-use crate::base::{Diagnostic, FileId, Source};
+use crate::base::{Diagnostic, FileId, Source, source};
 use crate::compiler::check::Route;
 use crate::compiler::driver::{Project, Request};
 use crate::system::recording::{Reads, Recording};
@@ -16,6 +17,7 @@ use crate::system::{System, search};
 use crate::tensorflow::schema::Release;
 
 pub struct Workspace {
+    pub client: Client,
     pub buffers: Buffers,
     folders: Vec<PathBuf>,
     /// The identity of each file that is compiled.
@@ -30,6 +32,8 @@ pub struct Workspace {
     importers_unknown: bool,
     published: HashMap<Uri, (Option<i32>, Vec<types::Diagnostic>)>,
     has_news: bool,
+    /// Whether a hint may have changed in a document that the client has no cause to ask about.
+    pub hints_are_stale: bool,
 }
 
 /// A document that a request is about.
@@ -51,6 +55,7 @@ impl Workspace {
             listed.chain([&initialize["rootUri"]]).filter_map(|uri| Uri::parse(uri.as_str()?).ok());
         let folders: BTreeSet<_> = uris.map(|uri| path_of(&uri)).collect();
         Self {
+            client: Client::new(&initialize["capabilities"]),
             buffers: Buffers::default(),
             folders: folders.into_iter().collect(),
             roots: BTreeSet::new(),
@@ -62,6 +67,7 @@ impl Workspace {
             importers_unknown: false,
             published: HashMap::new(),
             has_news: false,
+            hints_are_stale: false,
         }
     }
 
@@ -87,23 +93,27 @@ impl Workspace {
             buffer.version = version;
             changes.into_iter().for_each(|change| buffer.apply(change));
             self.is_outdated = true;
+            self.hints_are_stale |= self.buffers.open.len() > 1;
         }
     }
 
     pub fn close(&mut self, uri: &Uri) {
         let path = self.identity(uri);
         self.buffers.open.remove(&path);
+        self.hints_are_stale = true;
         (self.importers_unknown, self.is_outdated) = (true, true);
     }
 
     pub fn notice_disk_changes(&mut self) {
-        self.is_outdated |= !self.reads.are_current(&self.buffers);
+        if !self.reads.are_current(&self.buffers) {
+            (self.is_outdated, self.hints_are_stale) = (true, true);
+        }
     }
 
     /// Reads the disk and the live machine again.
     pub fn look_afresh(&mut self) {
         self.buffers.system = System::default();
-        self.is_outdated = true;
+        (self.is_outdated, self.hints_are_stale) = (true, true);
     }
 
     /// Compiles again, if anything has changed.
@@ -127,6 +137,23 @@ impl Workspace {
                 self.project.compile(&recording, &self.request, |_, _| Ok(())).diagnostics;
             (self.reads, self.has_news) = (recording.finish(), true);
         }
+    }
+
+    /// Answers a request about a document. A source that is not open is read from disk, and is
+    /// compiled for this answer alone, so that none of its diagnostics is published.
+    pub fn about<T>(&mut self, uri: Option<Uri>, answer: impl FnOnce(&mut Self) -> T) -> T {
+        self.refresh();
+        let path = uri.map(|uri| self.identity(&uri));
+        let Some(path) = path.filter(|it| source::is_source(it) && !self.roots.contains(it)) else {
+            return answer(self);
+        };
+        self.roots.insert(path.clone());
+        self.is_outdated = true;
+        self.refresh();
+        let answered = answer(self);
+        self.roots.remove(&path);
+        self.is_outdated = true;
+        answered
     }
 
     /// The files' paths as the client has them, which is how messages should name them.
@@ -159,12 +186,8 @@ impl Workspace {
 
     pub fn document(&self, uri: &Uri) -> Reply<Document<'_>> {
         let path = self.identity(uri);
-        let unknown = || {
-            Refusal(
-                ErrorCode::InvalidParams,
-                format!("{uri} is not an open source that can be read"),
-            )
-        };
+        let unknown =
+            || Refusal(ErrorCode::InvalidParams, format!("{uri} is not a source that can be read"));
         let root = self.roots.iter().position(|root| *root == path).ok_or_else(unknown)?;
         let file = self.project.roots[root].file.clone().map_err(|_| unknown())?;
         Ok(Document { root, file, source: &self.project.sources[file] })
@@ -191,7 +214,7 @@ impl Workspace {
             if self.published.get(&uri) != Some(&latest) {
                 news.push(PublishDiagnosticsParams {
                     uri: uri.clone(),
-                    version,
+                    version: version.filter(|_| self.client.diagnostic_versions),
                     diagnostics: latest.1.clone(),
                 });
                 self.published.insert(uri, latest);

@@ -6,6 +6,7 @@ use crate::base::spelling::quoted;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Fact {
     CpuCount,
+    CpuVisible,
     CpuCores,
     CpuSockets,
     CpuNumaNodes,
@@ -19,13 +20,18 @@ pub enum Fact {
 }
 
 impl Fact {
-    pub const COUNT: usize = 11;
+    pub const COUNT: usize = 12;
 
     const TABLE: [(Self, &str, &str); Self::COUNT] = [
         (
             Self::CpuCount,
             "cpu.count",
             "The CPUs that this process may use, after its affinity mask and cgroup quotas.",
+        ),
+        (
+            Self::CpuVisible,
+            "cpu.visible",
+            "The CPUs in the affinity mask, by which TensorFlow sizes its default pools whatever the quota.",
         ),
         (Self::CpuCores, "cpu.cores", "The physical cores among `cpu.count`."),
         (Self::CpuSockets, "cpu.sockets", "The sockets among the CPUs that this process may use."),

@@ -24,6 +24,19 @@ pub trait Machine: Send + Sync {
     /// `None` where the machine does not offer the fact.
     fn fact(&self, fact: Fact) -> Option<FactValue>;
 
+    /// As [`Self::fact`], for one that is a count.
+    fn count(&self, fact: Fact) -> Option<u64> {
+        match self.fact(fact)? {
+            FactValue::Count(count) => Some(count),
+            _ => None,
+        }
+    }
+
+    /// A variable that a process there starts with. A machine file records none.
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
     /// The GPUs that CUDA shows, in CUDA's order, or why the driver could not say. A profile's
     /// `gpus` is those that [`usable::left_out`] keeps.
     fn gpus(&self) -> Result<&[Gpu], &str>;
@@ -33,15 +46,12 @@ pub trait Machine: Send + Sync {
 
     /// TensorFlow's threshold for a GPU's multiprocessors, where the machine sets one.
     fn least_multiprocessors(&self) -> Option<u32> {
-        None
+        usable::threshold(&self.variable(usable::MIN_MULTIPROCESSORS)?)
     }
 
     /// The CPUs of this rank, beside the others'. Facts alone show no other process.
     fn binding(&self, _rank: &Rank) -> Option<Binding> {
-        let count = |fact| match self.fact(fact)? {
-            FactValue::Count(count) => usize::try_from(count).ok(),
-            _ => None,
-        };
+        let count = |fact| usize::try_from(self.count(fact)?).ok();
         let (cpus, cores) = (count(Fact::CpuCount)?, count(Fact::CpuCores)?);
         Some(Binding { cpus, cores, pool: count(Fact::HostCpus)?, ..Binding::default() })
     }
@@ -58,5 +68,12 @@ impl dyn Machine + '_ {
     /// How messages refer to it.
     pub fn title(&self) -> String {
         self.name().map_or("this machine".to_owned(), |name| format!("machine `{name}`"))
+    }
+
+    /// `cpu.visible` and `cpu.count`, where a pool of the default size is far too large for the
+    /// quota: it has at least four threads, and at least two for each CPU.
+    pub fn default_pool_excess(&self) -> Option<(u64, u64)> {
+        let visible = self.count(Fact::CpuVisible).filter(|&visible| visible >= 4)?;
+        Some((visible, self.count(Fact::CpuCount).filter(|&count| visible / 2 >= count)?))
     }
 }

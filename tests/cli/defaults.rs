@@ -218,7 +218,7 @@ fn a_machine_file_decides_threads_and_memory() {
     let case = Case::empty();
     assert_eq!(
         here(&case, "intra_op_parallelism_threads --machine pod.toml"),
-        "64 threads if a quota is what limits it to 3 CPUs, and 3 if an affinity mask is."
+        "64 threads, although the quota allows 3 CPUs."
     );
     assert_eq!(
         here(&case, "gpu_options.per_process_gpu_memory_fraction --machine workstation.toml"),

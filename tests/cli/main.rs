@@ -3,9 +3,11 @@
 #[macro_use]
 pub mod support;
 
+mod beside;
 mod build;
 mod defaults;
 mod diagnostics;
+mod everyday;
 mod examples;
 mod explain;
 mod expressions;
@@ -20,6 +22,7 @@ mod lsp;
 mod manual;
 mod model;
 mod outputs;
+mod pods;
 mod project;
 mod random_projects;
 mod rules;

@@ -77,8 +77,11 @@ OTHERS = [
 
 # A local session on a CPU shows little of these. test_environment.py runs some of the last.
 TOPICS_OUT_OF_SIGHT = ["GPUs", "Clusters", "SavedModels", "Environment variables"]
+# test_beside.py runs these.
+TOPICS_OUT_OF_SIGHT += ["Sessions in one process"]
 OUT_OF_SIGHT = {
     "fell-back-to-cpu": "needs a GPU",
+    "default-pool-ignores-quota": "needs a quota; test_beside.py sees the size of a default pool",
     "negative-gpu-count": "needs a GPU",
     "filter-hides-gpus": "needs a GPU",
     "too-new": "test_releases.py holds the schema against each release",

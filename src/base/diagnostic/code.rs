@@ -134,6 +134,9 @@ codes! {
         NotTraced "not-traced" "TensorFlow recorded no op for `--trace`."
     }
     "Findings of `doctor`" {
+        Cpus "cpus" "How many CPUs the process may use, and why."
+        CpuQuota "cpu-quota" "A pool of the default size is far larger than the CPU quota."
+        Throttling "throttling" "How often the quota has stopped the process's cgroup so far."
         Driver "driver" "The driver is in order."
         Gpus "gpus" "CUDA shows GPUs."
         Libraries "libraries" "The CUDA libraries load."

@@ -2,7 +2,7 @@
 
 use crate::base::words;
 use crate::machine::{Fact, FactValue, Machine};
-use crate::system::hardware::{CpuLimits, LiveMachine};
+use crate::system::hardware::LiveMachine;
 
 /// The features that decide which of TensorFlow's CPU kernels and precisions pay off.
 const NOTABLE_FEATURES: [&str; 15] = [
@@ -28,7 +28,7 @@ pub fn describe(machine: &dyn Machine, live: Option<&LiveMachine>) -> String {
     let line = |fact: Fact| {
         let value = match machine.fact(fact)? {
             FactValue::Count(count) if fact == Fact::CpuCount => {
-                let reason = live.map(|live| reason(&live.cpu_limits(), machine));
+                let reason = live.map(|live| live.cpu_limits().reason(live.count(Fact::HostCpus)));
                 format!("{count} ({})", reason.as_deref().unwrap_or("as the machine file says"))
             }
             FactValue::Count(count) => count.to_string(),
@@ -48,34 +48,5 @@ fn notable(features: &[String]) -> String {
         all if shown.is_empty() => words::count(all, "feature"),
         0 => shown.join(" "),
         more => format!("{} and {more} more", shown.join(" ")),
-    }
-}
-
-fn reason(limits: &CpuLimits, machine: &dyn Machine) -> String {
-    match (&limits.quota, machine.fact(Fact::HostCpus)) {
-        (Some(quota), _) if quota.cpus < limits.affinity as f64 => {
-            let cpus = (quota.cpus * 1000.0).floor() / 1000.0;
-            format!("a cgroup quota of {cpus} CPUs, set in {}", quota.file.display())
-        }
-        (_, Some(FactValue::Count(online))) if online > limits.affinity as u64 => {
-            format!("the affinity mask or cpuset allows {} of {online} CPUs", limits.affinity)
-        }
-        _ => "every online CPU; no affinity mask or cgroup quota lowers it".to_owned(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::system::hardware::Quota;
-
-    #[test]
-    fn a_quota_is_the_reason_only_where_it_is_the_tighter_limit() {
-        let quota = Some(Quota { cpus: 2.5, file: "pod/cpu.max".into() });
-        let because = |affinity| {
-            reason(&CpuLimits { affinity, quota: quota.clone() }, &LiveMachine::default())
-        };
-        assert_eq!(because(96), "a cgroup quota of 2.5 CPUs, set in pod/cpu.max");
-        assert!(!because(2).contains("pod/cpu.max"));
     }
 }

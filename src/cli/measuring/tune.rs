@@ -31,7 +31,7 @@ pub struct Arguments {
     /// The source [default: none, or with -p or --write the only .tfsession file here]
     file: Option<PathBuf>,
 
-    /// The profile to start from [default: the file's only one, or with no file TensorFlow's default]
+    /// The profile to start from [default: the one named `default`, or the only one, or with no file TensorFlow's default]
     #[arg(short, long, value_name = "NAME")]
     profile: Option<String>,
 

@@ -2,7 +2,7 @@
 
 use super::Binder;
 use crate::base::{Code, Diagnostic, Reported, Span, spelling, suggest, words};
-use crate::language::program::{self, Consumer, Format, Inherited, OwnKey, Profile};
+use crate::language::program::{self, Consumer, Format, Inherited, OwnKey, Profile, ProfileId};
 use crate::language::syntax::ast::{Expr, ExprKind};
 use crate::language::syntax::table::{Body, Item};
 use crate::language::value::{Data, Name};
@@ -25,13 +25,8 @@ impl<'s> Binder<'s> {
         let mut strings =
             |item| if unsets { Ok(Vec::new()) } else { self.strings(key.name(), item, true) };
         match key {
-            OwnKey::Extends => {
-                profile.extends = self
-                    .strings("extends", item, false)?
-                    .into_iter()
-                    .map(|name| (name, None))
-                    .collect();
-            }
+            OwnKey::Extends => profile.extends = self.profile_names(key, item)?,
+            OwnKey::Beside => profile.beside = self.profile_names(key, item)?,
             OwnKey::Abstract => match self.value("abstract", item, false)? {
                 Expr { kind: ExprKind::Literal(Data::Bool(truth)), .. } => {
                     profile.is_abstract = truth
@@ -65,6 +60,15 @@ impl<'s> Binder<'s> {
             }
         }
         Ok(())
+    }
+
+    /// Loading finds the profile that each means.
+    fn profile_names(
+        &mut self,
+        key: OwnKey,
+        item: Item<'s>,
+    ) -> Result<Vec<(Name, Option<ProfileId>)>, Reported> {
+        Ok(self.strings(key.name(), item, false)?.into_iter().map(|name| (name, None)).collect())
     }
 
     fn consumer(&mut self, item: Item<'s>) -> Result<Consumer, Reported> {

@@ -33,6 +33,7 @@ impl<'s> Binder<'s> {
             name,
             is_abstract: false,
             extends: Vec::new(),
+            beside: Vec::new(),
             lineage: Ok(Vec::new()),
             layers: Vec::with_capacity(1 + guarded.len()),
             literals: None,

@@ -6,9 +6,11 @@ mod consumer;
 mod delivery;
 mod demand;
 mod findings;
+mod footprint;
 mod gpus;
 pub mod rules;
 mod subject;
+mod threads;
 mod view;
 
 use std::cell::Cell;
@@ -17,6 +19,7 @@ use std::path::Path;
 
 pub use delivery::{Delivery, Route};
 pub use findings::Findings;
+pub use footprint::Footprint;
 use rules::{Scope, Topic};
 pub use subject::Subject;
 pub use view::View;
@@ -53,6 +56,8 @@ pub enum Run {
     Profile(fn(&Subject<'_>, &mut Findings)),
     /// A profile, for a mistake that only these releases punish.
     In(Releases, fn(&Subject<'_>, &mut Findings)),
+    /// Two profiles whose sessions share a process.
+    Pair(fn([&Footprint; 2], &dyn Machine, &mut Findings)),
     /// Every program of the run at once.
     Project(fn(&[&Program<'_>]) -> Vec<ProjectFinding>),
 }
@@ -125,14 +130,7 @@ pub fn check(
     let written = Subject::new(&evaluated, context, &saw_failure);
     let obeyed = consumer::obeyed(&written);
     saw_failure.set(false);
-    let subject = match &obeyed {
-        Some((config, run)) => Subject {
-            config: View::new(config, &saw_failure),
-            run: View::new(run, &saw_failure),
-            ..written
-        },
-        None => written,
-    };
+    let subject = written.obeying(obeyed.as_ref(), &saw_failure);
     let apply = |topic: &Topic, subject: &Subject<'_>, found: &mut Vec<Diagnostic>| {
         let is_idle = match topic.scope {
             Scope::Always => false,
@@ -188,6 +186,8 @@ pub struct Output<'a> {
     /// Whether that is one of the profile's own `machines`.
     pub machine_is_declared: bool,
     pub checked: Checked,
+    /// The rules that the profile silences.
+    pub allowed: &'a [&'a str],
     pub context: Context<'a>,
 }
 

@@ -6,7 +6,7 @@ use super::{Context, View};
 use crate::base::Diagnostic;
 use crate::compiler::evaluate::{EnvironmentVariable, Evaluated};
 use crate::language::program::Consumer;
-use crate::tensorflow::message::Place;
+use crate::tensorflow::message::{Node, Place};
 use crate::tensorflow::schema::field::{config_proto, graph_options, run_options};
 use crate::tensorflow::schema::{Field, Release, Releases};
 
@@ -35,6 +35,16 @@ impl<'a> Subject<'a> {
         let config = View::new(&evaluated.config, saw_failure);
         let run = View::new(&evaluated.run, saw_failure);
         Self { config, run, written: (config, run), evaluated, context }
+    }
+
+    /// The same subject with the messages that the consumer obeys, where those are not all of it.
+    pub(super) fn obeying(
+        self,
+        obeyed: Option<&'a (Node, Node)>,
+        saw_failure: &'a Cell<bool>,
+    ) -> Self {
+        let Some((config, run)) = obeyed else { return self };
+        Self { config: View::new(config, saw_failure), run: View::new(run, saw_failure), ..self }
     }
 
     /// The same subject, with the fields that the consumer ignores put back.

@@ -6,7 +6,7 @@ use super::gathered::Gathered;
 use super::{Profiles, Request, Task};
 use crate::base::{Diagnostic, Report, Reported, Span};
 use crate::compiler::check::{Run, rules};
-use crate::language::program::Modules;
+use crate::language::program::{Modules, Profile};
 
 /// Stops each task that has a faulty file. Returns, for each profile, the fault of its own that
 /// stops it and its descendants.
@@ -70,7 +70,7 @@ pub(super) fn gather(
 }
 
 /// For each profile, whether its faults count: those that were chosen do, or else all in the files
-/// that were asked for, and so do their ancestors.
+/// that were asked for, and so do their ancestors and the profiles beside them.
 fn concerned(request: &Request, modules: &Modules, tasks: &[Task<'_>]) -> Vec<bool> {
     let mut concerned = vec![false; modules.profiles.len()];
     let mut pending: Vec<_> = tasks.iter().flat_map(|task| &task.selected).copied().collect();
@@ -80,7 +80,8 @@ fn concerned(request: &Request, modules: &Modules, tasks: &[Task<'_>]) -> Vec<bo
     }
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut concerned[id], true) {
-            pending.extend(modules.profiles[id].extends.iter().filter_map(|(_, parent)| *parent));
+            let Profile { extends, beside, .. } = &modules.profiles[id];
+            pending.extend(extends.iter().chain(beside).filter_map(|(_, other)| *other));
         }
     }
     concerned

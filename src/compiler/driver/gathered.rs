@@ -4,10 +4,9 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Compiled;
+use super::{Compiled, machines};
 use crate::base::{Code, Diagnostic, Report, Reported, Severity, Sources, Span};
 use crate::language::program::Modules;
-use crate::language::value::Name;
 
 /// What makes two diagnostics one fault. One in a base shows in every child, perhaps in other
 /// words.
@@ -58,11 +57,16 @@ impl Gathered {
     pub fn add_from<T>(
         &mut self,
         compiled: &Compiled<T>,
-        profile: &Name,
+        modules: &Modules,
         report: &Report,
         several: bool,
     ) {
-        for mut diagnostic in report.diagnostics().iter().cloned() {
+        let profile = &modules.profiles[compiled.profile].name;
+        for found in report.diagnostics() {
+            let mut diagnostic = match compiled.machine.name() {
+                None => machines::mention_declared(found, &modules.machines(compiled.profile)),
+                Some(_) => found.clone(),
+            };
             if several {
                 let machine = compiled.machine.name().map(|name| format!(" on {name}"));
                 diagnostic.arises_in.push(format!(

@@ -6,6 +6,7 @@
 
 mod faults;
 mod gathered;
+mod job;
 mod machines;
 mod request;
 mod selection;
@@ -14,20 +15,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gathered::Gathered;
+use job::Job;
 use machines::Machines;
 pub use request::{MachineChoice, Profiles, Request};
 
-use super::check::{self, Context, Delivery, Output, Route};
+use super::check::Output;
 use super::evaluate::trace::{Input, Resolution};
-use super::evaluate::{self, Record};
+use super::load;
 pub use super::load::Project;
-use super::{load, lower};
-use crate::base::{Diagnostic, Report, Reported, Sources, parallel};
-use crate::language::program::layers::Layers;
+use crate::base::{Diagnostic, Report, Reported, parallel};
 use crate::language::program::{ProfileId, Program};
 use crate::machine::Machine;
 use crate::machine::world::World;
-use crate::tensorflow::schema::Release;
 
 /// What a compile came to. There is one even for input with errors.
 pub struct Compilation<T> {
@@ -71,15 +70,6 @@ impl Task<'_> {
     }
 }
 
-struct Job<'a> {
-    task: &'a Task<'a>,
-    profile: ProfileId,
-    machine: Arc<dyn Machine>,
-    machine_is_declared: bool,
-    /// A fault that showed before evaluation. The profile is still evaluated, for more errors.
-    stopped: Option<Reported>,
-}
-
 impl Project {
     /// `keep` reduces each output to what the caller needs, so that thousands are never held whole.
     pub fn compile<T: Send>(
@@ -109,11 +99,13 @@ impl Project {
         selection::apply(request, &mut tasks, roots, unread, &mut gathered);
         let stopped = faults::gather(request, modules, &mut tasks, &mut gathered);
 
-        let mut machines = Machines::new(request, world, sources, &mut gathered);
+        let mut machines = Machines::new(request, modules, world, sources, &mut gathered);
         let mut jobs = Vec::with_capacity(tasks.iter().map(|task| task.selected.len()).sum());
         for task in &tasks {
             for &profile in &task.selected {
-                let mut lineage = modules.profiles[profile].lineage.iter().flatten();
+                let process = [profile].into_iter().chain(modules.neighbours(profile));
+                let mut lineage =
+                    process.flat_map(|id| modules.profiles[id].lineage.iter().flatten());
                 let stopped =
                     task.stopped.as_ref().or_else(|| lineage.find_map(|&id| stopped[id].as_ref()));
                 machines.each_for(&modules.machines(profile), |machine, machine_is_declared| {
@@ -129,14 +121,9 @@ impl Project {
         }
 
         let mut results = Vec::with_capacity(jobs.len());
-        let work = |job| run(job, request, world, sources, &keep);
+        let work = |job: &Job<'_>| job.run(request, world, sources, &keep);
         parallel::in_order(jobs.iter(), parallel::BATCH, work, |(compiled, report)| {
-            gathered.add_from(
-                &compiled,
-                &modules.profiles[compiled.profile].name,
-                &report,
-                jobs.len() > 1,
-            );
+            gathered.add_from(&compiled, modules, &report, jobs.len() > 1);
             results.push(compiled);
         });
         let (diagnostics, verdict) = gathered.finish(modules, sources);
@@ -158,63 +145,4 @@ impl<T> Compilation<T> {
             .map(|it| Ok((it, it.product.as_ref().map_err(Reported::clone)?)))
             .collect()
     }
-}
-
-fn run<T>(
-    job: &Job<'_>,
-    request: &Request,
-    world: &dyn World,
-    sources: &Sources,
-    keep: impl Fn(Output<'_>, &mut Report) -> Result<T, Reported>,
-) -> (Compiled<T>, Report) {
-    let (program, machine) = (&job.task.program, &*job.machine);
-    let (modules, profile) = (program.modules, &program.modules.profiles[job.profile]);
-    let mut record = Record { trace: request.trace.then(Vec::new), ..Record::default() };
-    let mut report = Report::new(request.deny_warnings);
-    job.stopped.iter().for_each(|fault| _ = report.fail(fault.clone()));
-
-    let product = profile.lineage.as_ref().map_err(Reported::clone).and_then(|_| {
-        let layers = &Layers::of(program, job.profile, &job.task.overrides);
-        let mut evaluated = evaluate::evaluate(layers, machine, world, &mut record, &mut report)?;
-        lower::lower(&mut evaluated, &mut report);
-        let consumer = request.route.consumer().unwrap_or_else(|| modules.consumer(job.profile));
-        let formats = &request.route.formats(|| modules.formats(job.profile));
-        let at_hand = request.release.map(|release| (release.min(Release::NEWEST), None));
-        let context = Context {
-            profile: profile.name.span,
-            consumer,
-            release: at_hand.or(program.release.map(|(release, span)| (release, Some(span)))),
-            machine,
-            layers,
-            delivery: Delivery { route: &request.route, formats },
-            model: request.model.as_deref(),
-        };
-        let checked = check::check(evaluated, context, &modules.allowed(job.profile), &mut report)?;
-        let output = Output {
-            name: &profile.name.text,
-            source: &sources[profile.name.span.file].path,
-            root: job.task.path,
-            package: modules.package(job.profile),
-            consumer,
-            machine,
-            machine_is_declared: job.machine_is_declared,
-            checked,
-            context,
-        };
-        if request.route == Route::Foreseen {
-            output.files(None, &mut report)?;
-        }
-        let product = keep(output, &mut report)?;
-        report.verdict().map(|()| product)
-    });
-    let compiled = Compiled {
-        root: job.task.root,
-        profile: job.profile,
-        machine: job.machine.clone(),
-        machine_is_declared: job.machine_is_declared,
-        inputs: record.inputs.into_iter().collect(),
-        trace: record.trace.unwrap_or_default(),
-        product,
-    };
-    (compiled, report)
 }

@@ -31,7 +31,7 @@ pub enum Profiles {
     /// Those of each file itself that are not abstract.
     #[default]
     All,
-    /// The file's only one that is not abstract.
+    /// Of the file's own that are not abstract, the one named `default` or else the only one.
     Only,
     /// From each file that has them, itself or by import.
     Named(Vec<String>),

@@ -35,12 +35,14 @@ pub(super) fn apply(
         }
     }
     match &request.profiles {
-        Profiles::All | Profiles::Only => {
+        Profiles::All => {
+            tasks.iter_mut().for_each(|task| task.selected = task.program.own_profiles().collect())
+        }
+        Profiles::Only => {
             for task in &mut *tasks {
-                task.selected = task.program.own_profiles().collect();
-                if matches!(request.profiles, Profiles::Only) && task.selected.len() != 1 {
-                    missing.push(not_one_profile(&title, task));
-                    task.selected.clear();
+                match default_profile(&task.program) {
+                    Some(id) => task.selected.push(id),
+                    None => missing.push(not_one_profile(&title, task)),
                 }
             }
         }
@@ -64,6 +66,12 @@ pub(super) fn apply(
         let failure = hidden_by.or_else(|| gathered.add_all(missing));
         tasks.iter_mut().for_each(|task| task.stop(failure.clone()));
     }
+}
+
+fn default_profile(program: &Program<'_>) -> Option<ProfileId> {
+    let own: Vec<_> = program.own_profiles().collect();
+    let named = own.iter().find(|&&id| &*program.modules.profiles[id].name.text == "default");
+    named.or(own.first().filter(|_| own.len() == 1)).copied()
 }
 
 /// Returns whether any task has a profile of this name.
@@ -97,7 +105,7 @@ fn not_one_profile(title: &str, task: &Task<'_>) -> Diagnostic {
             .help("add a `[profile.NAME]` section that is not abstract"),
         several => Code::ChooseProfile
             .error(format!("{title} has {several} profiles"))
-            .help(format!("choose one with `-p`: {}", words::names(names, "or"))),
+            .help(format!("choose {} with `-p`, or name one `default`", words::names(names, "or"))),
     }
 }
 

@@ -104,16 +104,18 @@ impl Validator {
                 Fact::all().filter_map(|fact| Some((fact, fact.name_in(group)?))).unzip();
             let values = table.map_or(Some(vec![None; keys.len()]), |it| self.table(it, &keys))?;
             for (fact, written) in members.into_iter().zip(values) {
-                let cpus = facts.iter().find_map(|known| match known {
-                    (Fact::CpuCount, FactValue::Count(count)) => Some(*count),
-                    _ => None,
+                let [cpus, visible] = [Fact::CpuCount, Fact::CpuVisible].map(|wanted| {
+                    facts.iter().find_map(|known| match known {
+                        (fact, FactValue::Count(count)) if *fact == wanted => Some(*count),
+                        _ => None,
+                    })
                 });
                 let value = match written {
                     Some(written) => self.fact(fact, written, cpus),
                     None if fact == Fact::CpuCount => {
                         self.missing(table.unwrap_or(&document), fact.name())
                     }
-                    None => default(fact, cpus),
+                    None => default(fact, cpus, visible),
                 };
                 facts.extend(value.map(|value| (fact, value)));
             }
@@ -132,6 +134,10 @@ impl Validator {
             Fact::CpuCount | Fact::CpuSockets | Fact::CpuNumaNodes | Fact::HostCpus => {
                 FactValue::Count(self.count(written)?)
             }
+            Fact::CpuVisible => match self.count(written)? {
+                visible if visible >= cpus.unwrap_or(visible) => FactValue::Count(visible),
+                _ => self.refuse(written, "`visible` cannot be below `count`")?,
+            },
             Fact::CpuCores => match self.count(written)? {
                 cores if cores <= cpus.unwrap_or(cores) => FactValue::Count(cores),
                 _ => self.refuse(written, "`cores` cannot be above `count`")?,
@@ -288,10 +294,11 @@ impl Validator {
     }
 }
 
-/// What a file that leaves a fact out means, on a machine with this `cpu.count`.
-fn default(fact: Fact, cpus: Option<u64>) -> Option<FactValue> {
+/// What a file that leaves a fact out means, on a machine with this `cpu.count` and `cpu.visible`.
+fn default(fact: Fact, cpus: Option<u64>, visible: Option<u64>) -> Option<FactValue> {
     match fact {
-        Fact::CpuCount | Fact::CpuCores | Fact::HostCpus => cpus.map(FactValue::Count),
+        Fact::CpuCount | Fact::CpuVisible | Fact::CpuCores => cpus.map(FactValue::Count),
+        Fact::HostCpus => visible.map(FactValue::Count),
         Fact::CpuSockets | Fact::CpuNumaNodes => Some(FactValue::Count(1)),
         Fact::CpuArch | Fact::CpuModel | Fact::CpuFeatures => None,
         Fact::HostName | Fact::HostOs | Fact::HostMemory => None,

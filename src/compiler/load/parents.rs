@@ -1,4 +1,5 @@
-//! Finds the profile that each name in `extends` means: one of its own file, or of an import.
+//! Finds the profile that each name in `extends` or `beside` means: one of its own file, or of an
+//! import.
 
 use std::cell::LazyCell;
 
@@ -7,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::imports::reach;
 use crate::base::spelling::quoted;
 use crate::base::{Code, Diagnostic, FileId, Reported, Sources, suggest, words};
-use crate::language::program::{Modules, ProfileId};
+use crate::language::program::{Modules, Profile, ProfileId};
 use crate::language::value::Name;
 
 /// Why a name means no profile.
@@ -24,7 +25,10 @@ pub(super) fn resolve(modules: &mut Modules, sources: &Sources) {
     for (file, _) in sources.iter() {
         let imports = LazyCell::new(|| reach(modules, sources, file));
         for id in modules[file].profiles.clone() {
-            for (position, (name, _)) in modules.profiles[id].extends.iter().enumerate() {
+            let Profile { extends, beside, .. } = &modules.profiles[id];
+            for (position, (name, _)) in extends.iter().chain(beside).enumerate() {
+                let is_parent = position < extends.len();
+                let purpose = if is_parent { "to extend" } else { "to share a process with" };
                 let within = |file: &FileId| by_name.get(&(*file, &*name.text)).copied();
                 let parent = within(&file).map_or_else(
                     || match &*imports {
@@ -35,10 +39,14 @@ pub(super) fn resolve(modules: &mut Modules, sources: &Sources) {
                         (files, _) => files
                             .iter()
                             .find_map(within)
-                            .ok_or_else(|| missing(modules, sources, files, id, name)),
+                            .ok_or_else(|| missing(modules, sources, files, id, name, purpose)),
                     },
                     Ok,
                 );
+                let parent = parent.and_then(|other| match &modules.profiles[other] {
+                    other if other.is_abstract && !is_parent => Err(has_no_session(name, other)),
+                    _ => Ok(other),
+                });
                 found.push((id, position, parent));
             }
         }
@@ -46,11 +54,21 @@ pub(super) fn resolve(modules: &mut Modules, sources: &Sources) {
     for (id, position, parent) in found {
         let profile = &mut modules.profiles[id];
         match parent {
-            Ok(parent) => profile.extends[position].1 = Some(parent),
+            Ok(other) => match position.checked_sub(profile.extends.len()) {
+                None => profile.extends[position].1 = Some(other),
+                Some(position) => profile.beside[position].1 = Some(other),
+            },
             Err(Missing::Unknown(error)) => profile.lineage = Err(profile.faults.error(error)),
             Err(Missing::Lost(fault)) => profile.lineage = Err(fault),
         }
     }
+}
+
+fn has_no_session(name: &Name, named: &Profile) -> Missing {
+    let message = format!("profile `{}` is abstract, so it has no session", name.text);
+    let error = Code::AbstractProfile.error(message).at(name.span, "cannot share a process");
+    let error = error.at(named.name.span, "only for extending");
+    Missing::Unknown(error.help("name a profile that extends it"))
 }
 
 fn missing(
@@ -59,11 +77,12 @@ fn missing(
     files: &[FileId],
     child: ProfileId,
     name: &Name,
+    purpose: &str,
 ) -> Missing {
     if let Some(fault) = files.iter().find_map(|&file| modules[file].incomplete.clone()) {
         return Missing::Lost(fault);
     }
-    let message = format!("there is no profile `{}` to extend", words::clipped(&name.text));
+    let message = format!("there is no profile `{}` {purpose}", words::clipped(&name.text));
     let error =
         Code::UnknownProfile.error(message).at(name.span, "not in this file or its imports");
     let visible = files.iter().flat_map(|&file| modules[file].profiles.clone());

@@ -9,6 +9,7 @@ impl Fact {
     pub fn kind(self) -> Kind {
         match self {
             Self::CpuCount
+            | Self::CpuVisible
             | Self::CpuCores
             | Self::CpuSockets
             | Self::CpuNumaNodes

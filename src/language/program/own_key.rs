@@ -15,10 +15,11 @@ pub enum OwnKey {
     Package,
     Machines,
     Allow,
+    Beside,
 }
 
 impl OwnKey {
-    const TABLE: [(Self, &str, &str); 13] = [
+    const TABLE: [(Self, &str, &str); 14] = [
         (
             Self::Extends,
             "extends",
@@ -72,6 +73,11 @@ impl OwnKey {
             "allow",
             "The names of rules to silence in this profile and its descendants.",
         ),
+        (
+            Self::Beside,
+            "beside",
+            "The profile, or list of profiles, whose sessions share this one's process. Not inherited.",
+        ),
     ];
 
     pub fn all() -> impl Iterator<Item = Self> + Clone {
@@ -101,6 +107,7 @@ impl OwnKey {
                 | Self::Package
                 | Self::Machines
                 | Self::Allow
+                | Self::Beside
         )
     }
 }

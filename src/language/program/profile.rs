@@ -1,7 +1,7 @@
 //! A profile as it is written, and what it inherits of the keys that take literals only.
 
 use super::{Consumer, Format, Layer, Modules};
-use crate::base::{Report, Reported};
+use crate::base::{Report, Reported, limits};
 use crate::language::value::Name;
 
 /// An index into [`Modules::profiles`].
@@ -13,6 +13,8 @@ pub struct Profile {
     pub is_abstract: bool,
     /// Each parent as written, and the profile that it names.
     pub extends: Vec<(Name, Option<ProfileId>)>,
+    /// Likewise for each profile whose session shares its process.
+    pub beside: Vec<(Name, Option<ProfileId>)>,
     /// Its ancestors in the order that they apply, then itself; or the fault that leaves its shape
     /// unknown.
     pub lineage: Result<Vec<ProfileId>, Reported>,
@@ -43,6 +45,22 @@ impl Modules {
     /// A profile's ancestors and then itself. It is empty where a fault leaves that unknown.
     pub fn lineage(&self, profile: ProfileId) -> impl DoubleEndedIterator<Item = &Profile> {
         self.profiles[profile].lineage.iter().flatten().map(|&id| &self.profiles[id])
+    }
+
+    /// The other profiles of its process: those that it names in `beside`, and those that they do.
+    /// The search ends once it has more than a process may.
+    pub fn neighbours(&self, profile: ProfileId) -> Vec<ProfileId> {
+        let (mut found, mut visited, mut next) = (Vec::new(), 0, Some(profile));
+        while let Some(visiting) = next {
+            for id in self.profiles[visiting].beside.iter().filter_map(|(_, id)| *id) {
+                if id != profile && found.len() <= limits::NEIGHBOURS && !found.contains(&id) {
+                    found.push(id);
+                }
+            }
+            next = found.get(visited).copied();
+            visited += 1;
+        }
+        found
     }
 
     pub fn consumer(&self, profile: ProfileId) -> Consumer {

@@ -1,7 +1,8 @@
-//! Whether TensorFlow can use the GPUs here, and if not, why. TensorFlow itself is never loaded.
+//! What limits the CPUs here, and whether TensorFlow can use the GPUs. TensorFlow itself is never loaded.
 
 mod build;
 mod cards;
+mod cpus;
 mod driver;
 mod libraries;
 mod overrides;
@@ -13,6 +14,7 @@ use serde::Serialize;
 use toolkit::Toolkit;
 
 use crate::base::Code;
+use crate::system::hardware::LiveMachine;
 use crate::tensorflow::schema::Release;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -76,14 +78,14 @@ pub fn examine(asked: Option<Release>, python: &Python) -> Examination {
     let build = wheel.as_ref().map(|wheel| &wheel.build);
 
     let evidence = driver::Evidence::gather(build.and_then(|build| build.oldest));
-    let mut findings = driver::examine(&evidence, toolkit);
-    let search_path = build.and_then(|build| build.search_path.as_deref());
-    let mut software = libraries::examine(toolkit, release, python, search_path);
-    software.extend(wheel.map(|wheel| wheel.finding()));
-    if findings.iter().any(|finding| finding.code == Code::NoGpu) {
-        software = software.into_iter().map(Finding::softened).collect();
+    let mut findings = cpus::examine(&LiveMachine::default());
+    findings.extend(driver::examine(&evidence, toolkit));
+    // With no card, installing CUDA would change nothing.
+    if findings.iter().all(|finding| finding.code != Code::NoGpu) {
+        let search_path = build.and_then(|build| build.search_path.as_deref());
+        findings.extend(libraries::examine(toolkit, release, python, search_path));
+        findings.extend(wheel.map(|wheel| wheel.finding()));
     }
-    findings.extend(software);
     findings.extend(overrides::examine(release, variable));
     Examination { release, findings }
 }

@@ -8,6 +8,7 @@ mod portable;
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 #[cfg(target_os = "linux")]
 use linux::Host;
@@ -18,7 +19,7 @@ use portable::Host;
 use crate::base::{Bytes, Diagnostic};
 use crate::compiler::check::Output;
 use crate::machine::rank::{Binding, Rank};
-use crate::machine::{Fact, FactValue, Gpu, Machine, usable};
+use crate::machine::{Fact, FactValue, Gpu, Machine};
 use crate::system::claims::{Claimant, Ledger, Load};
 
 #[derive(Default)]
@@ -59,6 +60,11 @@ impl LiveMachine {
         self.host.cpu_limits()
     }
 
+    /// What the quota has cost its cgroup so far, where there is one and the kernel counts.
+    pub fn throttling(&self) -> Option<Throttling> {
+        self.host.throttling()
+    }
+
     /// Everything that the NVIDIA driver reports, hidden GPUs included.
     pub fn survey(&self) -> Result<&Survey, &str> {
         let survey = self.survey.get_or_init(|| {
@@ -72,6 +78,7 @@ impl LiveMachine {
         let text = |text: &str| FactValue::Text(text.to_owned());
         match fact {
             Fact::CpuCount => Some(count(self.cpu_limits().count())),
+            Fact::CpuVisible => Some(count(self.host.visible_cpus().max(1))),
             Fact::CpuCores => Some(count(self.host.cores()?.min(self.cpu_limits().count()))),
             Fact::CpuSockets => self.host.sockets().map(count),
             Fact::CpuNumaNodes => self.host.numa_nodes().map(count),
@@ -106,8 +113,8 @@ impl Machine for LiveMachine {
         Ok(self.gpus.get_or_init(|| survey.gpus.iter().map(adjusted).collect()))
     }
 
-    fn least_multiprocessors(&self) -> Option<u32> {
-        usable::threshold(&std::env::var(usable::MIN_MULTIPROCESSORS).ok()?)
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
     }
 
     fn binding(&self, rank: &Rank) -> Option<Binding> {
@@ -146,9 +153,46 @@ pub struct Quota {
     pub file: PathBuf,
 }
 
+/// A quota is given out afresh for each period, which is usually 100 ms.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Throttling {
+    /// The periods in which the cgroup ran, and those in which it used the quota up.
+    pub periods: u64,
+    pub throttled: u64,
+    /// Summed over the CPUs.
+    pub waited: Duration,
+}
+
 impl CpuLimits {
+    /// Why the count is what it is, on a host with this many CPUs online.
+    pub fn reason(&self, online: Option<u64>) -> String {
+        match (&self.quota, online) {
+            (Some(quota), _) if quota.cpus < self.affinity as f64 => {
+                let cpus = (quota.cpus * 1000.0).floor() / 1000.0;
+                format!("a cgroup quota of {cpus} CPUs, set in {}", quota.file.display())
+            }
+            (_, Some(online)) if online > self.affinity as u64 => {
+                format!("the affinity mask or cpuset allows {} of {online} CPUs", self.affinity)
+            }
+            _ => "every online CPU; no affinity mask or cgroup quota lowers it".to_owned(),
+        }
+    }
+
     pub fn count(&self) -> usize {
         let quota = self.quota.as_ref().map_or(usize::MAX, |quota| quota.cpus as usize);
         self.affinity.min(quota).max(1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quota_is_the_reason_only_where_it_is_the_tighter_limit() {
+        let quota = Some(Quota { cpus: 2.5, file: "pod/cpu.max".into() });
+        let because = |affinity| CpuLimits { affinity, quota: quota.clone() }.reason(Some(96));
+        assert_eq!(because(96), "a cgroup quota of 2.5 CPUs, set in pod/cpu.max");
+        assert_eq!(because(2), "the affinity mask or cpuset allows 2 of 96 CPUs");
     }
 }

@@ -2,7 +2,7 @@
 
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
-use super::CpuLimits;
+use super::{CpuLimits, Throttling};
 use crate::base::Bytes;
 use crate::machine::rank::{Binding, Rank};
 
@@ -11,8 +11,15 @@ pub struct Host {}
 
 impl Host {
     pub fn cpu_limits(&self) -> CpuLimits {
-        let affinity = std::thread::available_parallelism().map_or(1, usize::from);
-        CpuLimits { affinity, quota: None }
+        CpuLimits { affinity: self.visible_cpus(), quota: None }
+    }
+
+    pub fn visible_cpus(&self) -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
+    pub fn throttling(&self) -> Option<Throttling> {
+        None
     }
 
     pub fn cores(&self) -> Option<usize> {

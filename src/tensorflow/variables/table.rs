@@ -39,15 +39,17 @@ pub const OPENMP_THREADS: Variable = Variable::new(
     "sizes the thread pools of OpenMP builds, whatever the config says",
 );
 
+pub const OWN_INTRA_OP_POOL: Variable = Variable::new(
+    "TF_OVERRIDE_GLOBAL_THREADPOOL",
+    Truth,
+    "can give each session its own intra-op pool",
+)
+.since(1, 15);
+
 const THREADS: &[Variable] = &[
     INTRA_OP_THREADS,
     INTER_OP_THREADS,
-    Variable::new(
-        "TF_OVERRIDE_GLOBAL_THREADPOOL",
-        Truth,
-        "can give each session its own intra-op pool",
-    )
-    .since(1, 15),
+    OWN_INTRA_OP_POOL,
     OPENMP_THREADS,
     Variable::new(
         "KMP_BLOCKTIME",

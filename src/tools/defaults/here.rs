@@ -1,7 +1,7 @@
 //! What a default comes to on one machine, where the hardware or the environment decides it.
 
 use crate::base::{Bytes, words};
-use crate::machine::{Fact, FactValue, Gpu, Machine};
+use crate::machine::{Fact, Gpu, Machine};
 use crate::tensorflow::schema::Release;
 use crate::tensorflow::variables;
 
@@ -9,8 +9,6 @@ pub struct Here<'a> {
     pub machine: &'a dyn Machine,
     /// The release that was asked about.
     pub release: Option<Release>,
-    /// The CPUs in the affinity mask, which a machine file does not record.
-    pub affinity: Option<u64>,
     pub variable: &'a dyn Fn(&str) -> Option<String>,
 }
 
@@ -75,21 +73,13 @@ impl Here<'_> {
         if let Some(threads @ 1..) = self.number(variable) {
             return format!("{}, from {variable}", words::count(threads as usize, "thread"));
         }
-        let count = |fact| match self.machine.fact(fact) {
-            Some(FactValue::Count(count)) => Some(count),
-            _ => None,
-        };
-        let usable = count(Fact::CpuCount).unwrap_or(1);
-        let most = self.affinity.or_else(|| count(Fact::HostCpus)).unwrap_or(usable);
-        let (threads, cpus) =
-            (words::count(most as usize, "thread"), words::count(usable as usize, "CPU"));
-        match self.affinity {
-            _ if most <= usable => threads,
-            Some(_) => format!("{threads}, although the quota allows {cpus}"),
-            None => format!(
-                "{threads} if a quota is what limits it to {cpus}, and {usable} if an affinity mask is"
-            ),
+        let count = |fact| self.machine.count(fact).unwrap_or(1) as usize;
+        let (visible, usable) = (count(Fact::CpuVisible), count(Fact::CpuCount));
+        let threads = words::count(visible, "thread");
+        if visible <= usable {
+            return threads;
         }
+        format!("{threads}, although the quota allows {}", words::count(usable, "CPU"))
     }
 
     fn xla_flag(&self, name: &str) -> Option<String> {

@@ -109,7 +109,9 @@ impl Search<'_> {
 
     fn expr(&mut self, scope: Scope, expr: &Expr<'_>) {
         match &expr.kind {
-            ExprKind::Literal(Data::Text(name)) if scope == Scope::Own(OwnKey::Extends) => {
+            ExprKind::Literal(Data::Text(name))
+                if matches!(scope, Scope::Own(OwnKey::Extends | OwnKey::Beside)) =>
+            {
                 self.add(Symbol::Profile(name.to_string()), expr.span, false)
             }
             ExprKind::Member(base, key) if matches!(base.kind, ExprKind::Name("vars")) => {

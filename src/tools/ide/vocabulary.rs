@@ -156,7 +156,9 @@ fn variable(variable: &Variable) -> Word {
 /// What is written in quotes.
 fn names(scope: Scope, cursor: &Cursor<'_>, program: &Program<'_>) -> Vec<Word> {
     match scope {
-        Scope::Own(OwnKey::Extends) => profiles(program, cursor.path.get(1).map(String::as_str)),
+        Scope::Own(OwnKey::Extends | OwnKey::Beside) => {
+            profiles(program, cursor.path.get(1).map(String::as_str))
+        }
         Scope::Own(OwnKey::Allow) => {
             rules::all().map(|rule| word(rule.name, Sort::Choice, rule.summary, rule.why)).collect()
         }

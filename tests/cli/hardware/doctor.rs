@@ -26,14 +26,21 @@ fn ready(cards: &[&str]) -> Case {
     case
 }
 
-/// The codes of the findings with this status.
+/// The report without its first lines, which are about the CPUs of the host that runs the tests.
+fn about_gpus(case: &Case, arguments: &str) -> String {
+    let is_of_cpus = |line: &&str| line.contains("this process may use") || line.contains("quota");
+    Vec::from_iter(case.session(arguments).lines().filter(|line| !is_of_cpus(line))).join("\n")
+}
+
+/// The codes of the findings with this status, apart from those about the CPUs.
 fn codes(case: &Case, options: &str, status: &str) -> Vec<String> {
     let arguments = format!("doctor {options}");
     let report = json(case, &arguments);
     assert_eq!(case.run(&arguments).status, i32::from(report["can_use_gpus"] == false));
     let findings = report["findings"].as_array().unwrap();
     assert!(findings.iter().all(|it| it["status"] == "ok" || it["next_step"].is_string()));
-    let wanted = findings.iter().filter(|finding| finding["status"] == status);
+    let is_of_cpus = |code| ["cpus", "cpu-quota", "throttling"].iter().any(|it| code == it);
+    let wanted = findings.iter().filter(|it| it["status"] == status && !is_of_cpus(&it["code"]));
     wanted.map(|finding| finding["code"].as_str().unwrap().to_owned()).collect()
 }
 
@@ -43,7 +50,18 @@ fn a_working_machine_passes_with_its_overrides_listed() {
         .env("CUDA_VISIBLE_DEVICES", "0,3")
         .env("TF_FORCE_GPU_ALLOW_GROWTH", "1")
         .env("TF_XLA_FLAGS", "--tf_xla_auto_jit=2");
-    snapshot!(case.session("doctor"));
+    snapshot!(about_gpus(&case, "doctor"));
+}
+
+#[test]
+fn a_host_with_no_card_hears_of_its_cpus_and_not_of_cuda() {
+    let case = isolated(machine(&[])).env("TF_NUM_INTRAOP_THREADS", "96");
+    case.write(&format!("{PACKAGES}/tensorflow_cpu-2.22.1.dist-info/METADATA"), "");
+    let cpus = json(&case, "devices")["cpu"]["count"].to_string();
+    let report = case.session("doctor");
+    assert!(report.contains(&format!("this process may use {cpus} CPU")), "{report}");
+    assert!(report.contains("TF_NUM_INTRAOP_THREADS") && !report.contains("install"), "{report}");
+    assert_eq!(codes(&case, "", "note"), ["override"]);
 }
 
 #[test]
@@ -84,7 +102,7 @@ fn libraries_of_another_version_are_told_from_missing_ones() {
     let case = ready(&[T4]);
     install(&case, "lib", "curand.so.9.0");
     fs::write(case.path("lib/libcudnn.so.7"), "").unwrap();
-    snapshot!(case.session("doctor --tensorflow 1.12"));
+    snapshot!(about_gpus(&case, "doctor --tensorflow 1.12"));
     let problems = codes(&isolated(machine(&[T4])), "--tensorflow 1.12", "problem");
     assert!(matches!(&*problems[0], "missing-libraries" | "wrong-cuda-version"), "{problems:?}");
 }
@@ -104,7 +122,7 @@ fn pips_libraries_and_release_are_found() {
     case.write("lib/libcudnn.so.8", "");
     case.write(&format!("{PACKAGES}/tensorflow-2.17.0rc1.dist-info/METADATA"), "");
     install(&case, &format!("{PACKAGES}/nvidia/cudnn/lib"), "cudnn.so.8");
-    snapshot!(case.session("doctor"));
+    snapshot!(about_gpus(&case, "doctor"));
 }
 
 #[test]

@@ -17,10 +17,29 @@ pub struct Client {
     /// The latest for each URI.
     diagnostics: HashMap<String, Vec<Value>>,
     version: i32,
+    /// The server's capabilities.
+    pub offered: Value,
+    /// How often the server has said that hints are stale.
+    pub refreshes: usize,
 }
 
 impl Client {
+    /// One that understands all that the server can send.
     pub fn start(case: Case) -> Self {
+        let markdown = ["markdown", "plaintext"];
+        let document = json!({
+            "hover": { "contentFormat": markdown },
+            "completion": { "completionItem": { "documentationFormat": markdown } },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+            "publishDiagnostics": { "relatedInformation": true, "versionSupport": true },
+            "codeAction": { "codeActionLiteralSupport": {}, "isPreferredSupport": true },
+            "rename": { "prepareSupport": true },
+        });
+        let workspace = json!({ "inlayHint": { "refreshSupport": true } });
+        Self::with_capabilities(case, json!({ "textDocument": document, "workspace": workspace }))
+    }
+
+    pub fn with_capabilities(case: Case, capabilities: Value) -> Self {
         let mut child =
             case.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
@@ -36,8 +55,17 @@ impl Client {
                 header.clear();
             }
         });
-        let mut client = Self { case, child, messages, diagnostics: HashMap::new(), version: 0 };
-        client.request("initialize", json!({ "capabilities": {}, "rootUri": client.uri("") }));
+        let mut client = Self {
+            case,
+            child,
+            messages,
+            diagnostics: HashMap::new(),
+            version: 0,
+            offered: Value::Null,
+            refreshes: 0,
+        };
+        let params = json!({ "capabilities": capabilities, "rootUri": client.uri("") });
+        client.offered = client.request("initialize", params)["result"]["capabilities"].take();
         client.notify("initialized", json!({}));
         client
     }
@@ -57,13 +85,14 @@ impl Client {
         self.send(&json!({ "jsonrpc": "2.0", "method": method, "params": params }).to_string());
     }
 
-    fn receive(&mut self) -> Value {
+    pub fn receive(&mut self) -> Value {
         let message = self.messages.recv_timeout(Duration::from_secs(30)).expect("a message");
         if let (Some(uri), Some(found)) =
             (message["params"]["uri"].as_str(), message["params"]["diagnostics"].as_array())
         {
             self.diagnostics.insert(uri.to_owned(), found.clone());
         }
+        self.refreshes += usize::from(message["method"] == "workspace/inlayHint/refresh");
         message
     }
 

@@ -1,5 +1,6 @@
 //! The language server, through its protocol.
 
+mod capabilities;
 pub mod client;
 
 use client::Client;
@@ -194,6 +195,30 @@ fn navigation_and_rename_cross_files() {
         json!({ "context": { "includeDeclaration": false } }),
     );
     assert_eq!(references["result"], json!([{ "uri": importer, "range": range(3, 36, 43) }]));
+}
+
+#[test]
+fn a_file_that_is_not_open_is_answered_for_and_gets_no_diagnostics() {
+    let source = format!("{IMPORTER}placement_period = 1");
+    let mut client =
+        Client::start(Case::empty().file("lib.tfsession", LIBRARY).file(SOURCE, source));
+    let hints = client.request("textDocument/inlayHint", whole(&client));
+    assert_eq!(hints["result"][0]["label"], "= 2");
+    let at = json!({ "textDocument": { "uri": client.uri(SOURCE) }, "position": { "line": 2, "character": 13 } });
+    let found = client.request("textDocument/definition", at);
+    assert_eq!(found["result"][0]["uri"], client.uri("lib.tfsession"));
+    let absent = json!({ "textDocument": { "uri": client.uri("absent.tfsession") } });
+    assert_eq!(client.request("textDocument/documentSymbol", absent)["error"]["code"], -32602);
+    client.open("other.tfsession", "");
+    assert_eq!(client.settled(&["other.tfsession".to_owned()]).len(), 1);
+}
+
+#[test]
+fn renaming_a_profile_reaches_beside() {
+    let mut client = Client::start(Case::empty());
+    let source = "[profile.a|]\n[profile.b]\nbeside = 'a'";
+    let renamed = client.ask("rename", SOURCE, source, json!({ "newName": "c" }));
+    assert_eq!(renamed["result"]["changes"][client.uri(SOURCE)][1]["range"], range(2, 10, 11));
 }
 
 #[test]

@@ -17,6 +17,8 @@ fn set_up(example: &str) -> Option<Case> {
         Some(case(&format!("{}\n[profile.p]\n{example}", key.trim_matches('`'))))
     } else if needs == "a GPU of compute capability 5.2:" {
         Some(profile(example).file("old.toml", OLD_GPU).on("old"))
+    } else if needs == "a quota of 3 CPUs on a node of 64:" {
+        Some(profile(example).on("pod"))
     } else {
         None
     }

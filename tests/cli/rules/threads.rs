@@ -6,14 +6,14 @@ fn counts_are_held_against_the_pools_limit_and_the_machine() {
         "pod",
         r#"
         intra_op_parallelism_threads = 3 & inter_op_parallelism_threads = 3 => clean
-        intra_op_parallelism_threads = 4 => 1:warning:more-threads-than-cpus
-        inter_op_parallelism_threads = host.cpus => 1:warning:more-threads-than-cpus
-        POOLS = [{ num_threads = 3 }, { num_threads = 16382 }] => 1:warning:more-threads-than-cpus
-        POOLS = [{ num_threads = 16383 }] => 1:error:too-many-threads
-        inter_op_parallelism_threads = 16383 & POOLS = [{}] => 1:error:too-many-threads
-        inter_op_parallelism_threads = 16383 & POOLS = [{ num_threads = 1 }] => 1:warning:inter-op-threads-ignored
+        intra_op_parallelism_threads = 4 => 0:warning:default-pool-ignores-quota 1:warning:more-threads-than-cpus
+        inter_op_parallelism_threads = host.cpus => 0:warning:default-pool-ignores-quota 1:warning:more-threads-than-cpus
+        POOLS = [{ num_threads = 3 }, { num_threads = 16382 }] => 0:warning:default-pool-ignores-quota 1:warning:more-threads-than-cpus
+        POOLS = [{ num_threads = 16383 }] => 0:warning:default-pool-ignores-quota 1:error:too-many-threads
+        inter_op_parallelism_threads = 16383 & POOLS = [{}] => 0:warning:default-pool-ignores-quota 1:error:too-many-threads
+        inter_op_parallelism_threads = 16383 & POOLS = [{ num_threads = 1 }] => 0:warning:default-pool-ignores-quota 1:warning:inter-op-threads-ignored
         consumer = "remote" & intra_op_parallelism_threads = 16383 => 2:warning:ignored-by-consumer
-        consumer = "server" & intra_op_parallelism_threads = 16383 => 2:error:too-many-threads
+        consumer = "server" & intra_op_parallelism_threads = 16383 => 0:warning:default-pool-ignores-quota 2:error:too-many-threads
     "#,
     );
 }

@@ -15,6 +15,7 @@ mod lacking;
 mod model;
 mod optimizer;
 mod outputs;
+mod process;
 mod session;
 mod threads;
 mod unused_variable;
@@ -78,8 +79,10 @@ pub(super) static MODELS: Topic = Topic {
     rules: model::RULES,
 };
 
+pub(super) static PROCESSES: Topic = process::TOPIC;
+
 pub fn topics() -> impl Iterator<Item = &'static Topic> + Clone {
-    TOPICS.iter().chain([&OUTPUTS, &MODELS])
+    TOPICS.iter().chain([&PROCESSES, &OUTPUTS, &MODELS])
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {

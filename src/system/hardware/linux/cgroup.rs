@@ -3,9 +3,10 @@
 //! `available_parallelism` finds the same quota, but cannot say where it is set.
 
 use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
 
 use super::read;
-use crate::system::hardware::Quota;
+use crate::system::hardware::{Quota, Throttling};
 
 pub fn cpu_quota(root: &Path) -> Option<Quota> {
     let quotas = folders(root, "cpu").into_iter().filter_map(|folder| quota_in(&folder));
@@ -25,6 +26,17 @@ fn quota_in(folder: &Path) -> Option<Quota> {
     (period > 0).then(|| Quota { cpus: quota as f64 / period as f64, file })
 }
 
+/// The kernel counts it in the cgroup that has the quota.
+pub fn throttling(quota: &Quota) -> Option<Throttling> {
+    let stat = read(&quota.file.with_file_name("cpu.stat"))?;
+    let v2 = statistic(&stat, "throttled_usec").map(Duration::from_micros);
+    Some(Throttling {
+        periods: statistic(&stat, "nr_periods")?,
+        throttled: statistic(&stat, "nr_throttled")?,
+        waited: v2.or_else(|| statistic(&stat, "throttled_time").map(Duration::from_nanos))?,
+    })
+}
+
 pub fn memory_limit(root: &Path) -> Option<u64> {
     let limits = folders(root, "memory").into_iter().flat_map(|folder| {
         match number(&folder.join("memory.limit_in_bytes")) {
@@ -37,8 +49,12 @@ pub fn memory_limit(root: &Path) -> Option<u64> {
 
 /// v1 reports this even for ancestors that a container cannot see.
 fn inherited_memory_limit(folder: &Path) -> Option<u64> {
-    let stat = read(&folder.join("memory.stat"))?;
-    stat.lines().find_map(|line| line.strip_prefix("hierarchical_memory_limit "))?.parse().ok()
+    statistic(&read(&folder.join("memory.stat"))?, "hierarchical_memory_limit")
+}
+
+/// Reads one of the lines `name number`.
+fn statistic(stat: &str, name: &str) -> Option<u64> {
+    stat.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '))?.parse().ok()
 }
 
 fn number(file: &Path) -> Option<u64> {

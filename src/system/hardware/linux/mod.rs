@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 
 use rustix::thread::{CpuSet, sched_getaffinity};
 
-use super::CpuLimits;
+use super::{CpuLimits, Throttling};
 use crate::base::Bytes;
 use crate::system::processes::kernel_file;
 
@@ -35,8 +35,16 @@ impl Default for Host {
 impl Host {
     pub fn cpu_limits(&self) -> CpuLimits {
         let read =
-            || CpuLimits { affinity: self.affinity().len(), quota: cgroup::cpu_quota(&self.root) };
+            || CpuLimits { affinity: self.visible_cpus(), quota: cgroup::cpu_quota(&self.root) };
         self.limits.get_or_init(read).clone()
+    }
+
+    pub fn visible_cpus(&self) -> usize {
+        self.affinity().len()
+    }
+
+    pub fn throttling(&self) -> Option<Throttling> {
+        cgroup::throttling(&self.cpu_limits().quota?)
     }
 
     /// Counted by lists of siblings, since `core_id` repeats across sockets and Arm clusters.

@@ -210,3 +210,21 @@ fn four_ranks_divide_48_cores_once_however_they_are_bound() {
     assert_eq!(share_among(all, &["0-15"; 4], None), "2");
     assert_eq!(share_among(all, &[all; 4], Some(8)), "2");
 }
+
+#[test]
+fn throttling_is_read_where_the_quota_is_set() {
+    let v2 = Tree::in_cgroup("0::/pod/app", V2)
+        .file("sys/fs/cgroup/pod/cpu.max", "200000 100000")
+        .file("sys/fs/cgroup/pod/cpu.stat", "nr_periods 50\nnr_throttled 7\nthrottled_usec 3000")
+        .file("sys/fs/cgroup/pod/app/cpu.stat", "nr_periods 0\nnr_throttled 0\nthrottled_usec 0");
+    let v1 = Tree::in_cgroup("3:cpu:/", "3 0 0:3 / /cpu rw - cgroup cgroup rw,cpu")
+        .file("cpu/cpu.cfs_quota_us", "200000")
+        .file("cpu/cpu.cfs_period_us", "100000")
+        .file("cpu/cpu.stat", "nr_periods 50\nnr_throttled 7\nthrottled_time 3000000");
+    let waited = std::time::Duration::from_millis(3);
+    for host in [v2.host("0-95"), v1.host("0-95")] {
+        assert_eq!(host.throttling(), Some(Throttling { periods: 50, throttled: 7, waited }));
+        assert_eq!((host.visible_cpus(), host.cpu_limits().count()), (96, 2));
+    }
+    assert_eq!(Tree::new().host("0").throttling(), None);
+}

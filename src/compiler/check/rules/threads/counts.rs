@@ -3,7 +3,7 @@
 use crate::base::{Severity, Span, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::language::program::Consumer;
-use crate::machine::{Fact, FactValue};
+use crate::machine::Fact;
 use crate::tensorflow::changes::NEGATIVE_SIZE_ABORTS;
 use crate::tensorflow::variables::{
     self, INTER_OP_THREADS, INTRA_OP_THREADS, OPENMP_THREADS, Variable,
@@ -85,7 +85,7 @@ fn more_threads_than_cpus(subject: &Subject<'_>, findings: &mut Findings) {
     let openmp = Count::of_variable(subject, &OPENMP_THREADS, 1);
     for count in counts(subject).chain(openmp) {
         if count.threads > count.always_fine
-            && let Some(FactValue::Count(cpus)) = machine.fact(Fact::CpuCount)
+            && let Some(cpus) = machine.count(Fact::CpuCount)
             && count.threads as u64 > cpus
         {
             let cpus = words::count(cpus as usize, "CPU");
