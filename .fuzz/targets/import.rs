@@ -5,7 +5,7 @@ use std::path::Path;
 use tfsession::internals::diagnostic::Code;
 use tfsession::internals::driver::Request;
 use tfsession::internals::import;
-use tfsession::internals::import::Input;
+use tfsession::internals::import::{Input, InputForm};
 use tfsession::internals::message::Message;
 use tfsession::internals::render::{MessageFormat, render};
 use tfsession::internals::source::Sources;
@@ -13,13 +13,26 @@ use tfsession::internals::source::Sources;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let world = &tfsession_fuzz::Memory("");
     let input = Input { path: Path::new("input"), bytes, world };
-    let message = if bytes.len().is_multiple_of(4) { Message::Run } else { Message::Config };
+    let message = if bytes.len().is_multiple_of(8) { Message::Run } else { Message::Config };
+    // The content seldom leads to a deployment's reader, so those are also named.
+    let named = [InputForm::Shell, InputForm::Dockerfile, InputForm::Env, InputForm::Yaml];
+    for form in named.map(Some).into_iter().chain([None]) {
+        read(&input, form, message);
+    }
+});
+
+fn read(input: &Input<'_>, form: Option<InputForm>, message: Message) {
     let mut sources = Sources::default();
-    match import::read(&input, None, message, &mut sources) {
+    match import::read(input, form, message, &mut sources) {
         // Whatever can be read must come back from its profile as the same message.
-        Ok(found) => match found.into_profile("p", &Request::default(), world) {
+        Ok(found) => match found.into_profile("p", &Request::default(), input.world) {
             Ok(_) => {}
-            Err(error) => assert_eq!(error.code, Code::LimitExceeded, "{error:?}"),
+            // A script's own arithmetic may have no result.
+            Err(error) => assert!(
+                [Code::LimitExceeded, Code::DivisionByZero, Code::Overflow, Code::OutOfRange]
+                    .contains(&error.code),
+                "{error:?}"
+            ),
         },
         Err(errors) => {
             assert!(!errors.is_empty());
@@ -28,4 +41,4 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
         }
     }
-});
+}

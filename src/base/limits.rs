@@ -23,6 +23,12 @@ pub const ERRORS: u32 = 1_000;
 pub const STEPS: usize = 1_000_000;
 pub const VALUE_BYTES: usize = 1 << 20;
 pub const VALUE_ITEMS: usize = 65_536;
+/// For `import`: one shell script, how deep scripts quote each other, the flags and variables of
+/// one input, and the text that one value takes from other variables.
+pub const SCRIPT_BYTES: usize = 256 << 10;
+pub const QUOTED_SCRIPTS: usize = 8;
+pub const IMPORTED_SETTINGS: usize = 1_000;
+pub const SUBSTITUTED_BYTES: usize = 2_048;
 
 /// Runs one level of a recursion over user input, on more stack if little is left.
 ///

@@ -11,7 +11,6 @@ use super::options::{self, Listing, Variables};
 use super::{Console, Outcome, changes, inputs};
 use crate::base::spelling::quoted;
 use crate::base::{Sources, words};
-use crate::compiler::check::Checked;
 use crate::compiler::driver::{MachineChoice, Profiles};
 use crate::compiler::evaluate::EnvironmentVariable;
 use crate::machine::world;
@@ -19,9 +18,9 @@ use crate::machine::world::World;
 use crate::system;
 use crate::system::System;
 use crate::tensorflow::message::difference::Difference;
-use crate::tensorflow::message::{Message, Node, difference};
+use crate::tensorflow::message::{Message, difference};
 use crate::tools::explain::HIDDEN;
-use crate::tools::import;
+use crate::tools::import::{self, Found, Side};
 
 #[derive(clap::Args)]
 #[command(
@@ -39,11 +38,11 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", value_parser = options::machine)]
     machine: Vec<MachineChoice>,
 
-    /// A compiled config to compare with
+    /// A file to compare with, in any form that `import` reads
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
 
-    /// The compiled file is a RunOptions, as it is taken to be if it is named NAME.run.EXTENSION
+    /// That file is a RunOptions, as it is taken to be if it is named NAME.run.EXTENSION
     #[arg(long, requires = "against")]
     run: bool,
 
@@ -87,18 +86,12 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     };
 
     let (left, differences) = match against {
-        None => (first_name, of_profiles(first, last)),
+        None => (first_name, between([first, last].map(Side::of))),
         Some(path) => {
-            let run = run
-                || path.file_stem().is_some_and(|stem| {
-                    Path::new(stem).extension().is_some_and(|part| part == "run")
-                });
-            let message = if run { Message::Run } else { Message::Config };
-            let compiled = read_compiled(&world, &path, message, console)?;
-            (
-                path.display().to_string(),
-                difference::between(message.key(), &compiled, last.message(message)),
-            )
+            let message = if run { Message::Run } else { import::message_named(&path) };
+            let found = read_input(&world, &path, message, console)?;
+            let sides = found.sides(last, &products[0].0.machine, &world)?;
+            (path.display().to_string(), between(sides))
         }
     };
     match format {
@@ -129,12 +122,12 @@ fn of_defaults(left: &[(&str, u64)], right: &[(&str, u64)]) -> Vec<Difference> {
     keys.into_iter().filter_map(difference).collect()
 }
 
-fn of_profiles(left: &Checked, right: &Checked) -> Vec<Difference> {
+fn between([left, right]: [Side; 2]) -> Vec<Difference> {
     let mut differences = difference::between("", &left.config, &right.config);
     differences.extend(difference::between("run", &left.run, &right.run));
     let mut variables = BTreeMap::<&str, [Option<&EnvironmentVariable>; 2]>::new();
-    for (side, checked) in [left, right].into_iter().enumerate() {
-        checked
+    for (side, settings) in [&left, &right].into_iter().enumerate() {
+        settings
             .environment
             .iter()
             .for_each(|it| variables.entry(&it.name).or_default()[side] = Some(it));
@@ -153,15 +146,17 @@ fn of_profiles(left: &Checked, right: &Checked) -> Vec<Difference> {
     differences
 }
 
-fn read_compiled(
+fn read_input(
     world: &dyn World,
     path: &Path,
     message: Message,
     console: &Console,
-) -> Outcome<Node> {
+) -> Outcome<Found> {
     let bytes = system::read_stream(path).map_err(|error| world::unreadable(path, &error))?;
     let mut sources = Sources::default();
     let found =
         import::read(&import::Input { path, bytes: &bytes, world }, None, message, &mut sources);
-    Ok(console.accept(found, &sources)?.tree)
+    let found = console.accept(found, &sources)?;
+    console.report(found.warnings.clone(), &sources)?;
+    Ok(found)
 }

@@ -3,10 +3,13 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::options::{OneMachine, choice};
 use super::{Console, Outcome};
 use crate::base::{Sources, spelling};
 use crate::compiler::driver::Request;
+use crate::language::program::Consumer;
 use crate::machine::world;
 use crate::system;
 use crate::system::System;
@@ -16,20 +19,24 @@ use crate::tools::import::{Input, InputForm};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  echo '{0x32, 0x2, 0x20, 0x1}' | tfsession import --name serve >> sessions.tfsession"
+    after_help = "Examples:\n  tfsession import Dockerfile\n  helm template . | tfsession import\n  echo '{0x32, 0x2, 0x20, 0x1}' | tfsession import --name serve >> sessions.tfsession\n\nFor a Python program: python -m tfsession capture SCRIPT"
 )]
 pub struct Arguments {
     /// A file, or `-` for standard input
     #[arg(default_value = "-")]
     input: PathBuf,
 
-    /// The input's form [default: told from its extension, or else its content]
+    /// The input's form [default: told from its name, or else its content]
     #[arg(long, value_name = "FORM", value_parser = choice(&InputForm::TABLE))]
     from: Option<InputForm>,
 
-    /// The input is a RunOptions, not a ConfigProto
+    /// The input is a RunOptions, as it is taken to be if it is named NAME.run.EXTENSION
     #[arg(long)]
     run: bool,
+
+    /// What will receive the config [default: the server that the input is for, or else a session]
+    #[arg(long, value_name = "NAME", value_parser = consumer())]
+    consumer: Option<Consumer>,
 
     /// The profile's name
     #[arg(long, default_value = "imported", value_parser = profile_name)]
@@ -49,11 +56,12 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         world::unreadable(path, &error)
             .help("give a file, or pipe the config in: `echo 32022001 | tfsession import`")
     })?;
-    let message = if arguments.run { Message::Run } else { Message::Config };
+    let message = if arguments.run { Message::Run } else { import::message_named(path) };
     let mut sources = Sources::default();
     let input = Input { path, bytes: &bytes, world: &world };
     let found = import::read(&input, arguments.from, message, &mut sources);
-    let found = console.accept(found, &sources)?;
+    let mut found = console.accept(found, &sources)?;
+    found.consumer = arguments.consumer.unwrap_or(found.consumer);
     let read_cleanly = console.report(found.warnings.clone(), &sources);
     let request = Request {
         machines: vec![arguments.machine.machine],
@@ -72,6 +80,12 @@ fn standard_input(console: &Console) -> io::Result<Vec<u8>> {
         console.note("paste the config, then press Ctrl-D");
     }
     system::read_limited(io::stdin(), 0)
+}
+
+fn consumer() -> impl TypedValueParser<Value = Consumer> {
+    let named = |name: String| Consumer::ALL.into_iter().find(|it| it.name() == name);
+    PossibleValuesParser::new(Consumer::ALL.map(Consumer::name))
+        .map(move |name| named(name).expect("clap has checked it"))
 }
 
 fn profile_name(name: &str) -> Result<String, &'static str> {

@@ -6,4 +6,4 @@ pub mod driver;
 pub mod emit;
 pub mod evaluate;
 pub mod load;
-mod lower;
+pub mod lower;

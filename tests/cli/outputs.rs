@@ -60,7 +60,8 @@ fn check_foresees_what_the_formats_would_refuse() {
 fn check_holds_every_output_that_it_finds() {
     let formats = "binary text json hex base64 ints c rust go java csharp python \
                    serving-flags serving-platform triton env dotenv";
-    let case = profile("vars.n = 1\nmachines = 'laptop.toml'\nintra_op_parallelism_threads = vars.n");
+    let case =
+        profile("vars.n = 1\nmachines = 'laptop.toml'\nintra_op_parallelism_threads = vars.n");
     case.run(&format!("build --package com.example{}", options(formats)));
     assert_eq!(problems(&case, "build . --check"), [""; 0]);
 

@@ -109,10 +109,10 @@ codes! {
     }
     "Importing" {
         MalformedInput "malformed-input" "The input is not in the form that it was read as."
-        AmbiguousInput "ambiguous-input" "The input reads in two ways, or holds more than one literal."
-        EmptyInput "empty-input" "A warning: the input has no bytes, which is a valid config but seldom the one meant."
-        SuspectCode "suspect-code" "A warning: the code around a literal declares another length, or changes the bytes."
-        NotImported "not-imported" "The profile lacks part of the input, such as a platform file's settings for batching."
+        AmbiguousInput "ambiguous-input" "The input reads in two ways, holds more than one byte literal, or gives a setting two values."
+        EmptyInput "empty-input" "A warning: the input has no bytes, or starts a server with no settings. That is a valid config, but seldom the one meant."
+        SuspectCode "suspect-code" "A warning: the program may get something else than the profile says, as where code changes a literal, or a script sets a variable under a condition."
+        NotImported "not-imported" "The profile lacks part of the input, such as a platform file's settings for batching. It is an error where a setting's value cannot be known."
     }
     "Models" {
         NotAModel "not-a-model" "The path is no SavedModel, or its newest version has no `saved_model.pb` yet."

@@ -66,7 +66,7 @@ pub fn config(output: &Output<'_>) -> Node {
 }
 
 /// By UUID, because a number would be read afresh against whatever order and mask the program has.
-fn mask(devices: &Devices, machine: &dyn Machine) -> Result<String, Diagnostic> {
+pub fn mask(devices: &Devices, machine: &dyn Machine) -> Result<String, Diagnostic> {
     let members = &devices.selection.members;
     if members.is_empty() {
         // Windows does not tell an empty variable from an unset one.

@@ -10,12 +10,14 @@ use crate::language::program::Consumer;
 use crate::tensorflow::setting::{self, Given};
 use crate::tensorflow::triton::{BACKEND_FLAG, BACKEND_OPTIONS, PARAMETERS};
 
+/// The comment that marks the parameters' file, even where it has none.
+pub const INSTRUCTION: &str = "# Add this to the model's config.pbtxt.";
 /// Starts the comment in which the parameters' file repeats the flags.
 pub const FLAGS_COMMENT: &str = "# Start tritonserver with ";
 
 pub fn parameters(output: &Output<'_>) -> Result<String, Diagnostic> {
     refuse_the_rest(output)?;
-    let mut text = format!("# {}\n# Add this to the model's config.pbtxt.\n", notice(output));
+    let mut text = format!("# {}\n{INSTRUCTION}\n", notice(output));
     let flags = flags(output);
     if !flags.trim().is_empty() {
         let _ = write!(text, "{FLAGS_COMMENT}{flags}");

@@ -2,21 +2,21 @@
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
 use prost_reflect::DynamicMessage;
-use serde_json::Value;
+use rustc_hash::FxHashMap;
+use serde::de::IgnoredAny;
 
-use super::text::{unknown_field, unreadable};
+use super::text::{set_twice, unknown_field, unreadable};
+use super::tokens::{self, Dialect, Token, TokenKind};
 use super::{Attempt, Found, Text, malformed};
 use crate::base::{Diagnostic, words};
 use crate::tensorflow::message::{Form, Message, Place, decode};
 
 pub fn read(input: Text<'_>, message: Message) -> Attempt {
-    let value = serde_json::from_str(input.text).map_err(|error| vec![placed(input, &error)])?;
-    if let Some((place, name)) = first_unknown(&value, message.place()) {
-        let key = Value::from(name).to_string();
-        let span =
-            input.text.find(&key).map_or(input.content(), |at| input.span(at..at + key.len()));
-        return Err(vec![unknown_field(message, place, &name.to_snake_case(), name, span)]);
-    }
+    let checked = serde_json::from_str(input.text)
+        .map_err(|error| placed(input, &error))
+        .and_then(|IgnoredAny| tokens::read(input, Dialect::TextFormat))
+        .and_then(|top| check_keys(input, &top[0], message, message.place()));
+    checked.map_err(|error| vec![error])?;
     let mut reader = serde_json::Deserializer::from_str(input.text);
     let parsed = DynamicMessage::deserialize(decode::descriptor(message.ty()), &mut reader)
         .map_err(|error| vec![placed(input, &error)])?;
@@ -25,21 +25,48 @@ pub fn read(input: Text<'_>, message: Message) -> Attempt {
     Ok(Found::new(message, tree))
 }
 
-/// The deserializer would refuse it too, but without saying in which message.
-fn first_unknown(value: &Value, place: Place) -> Option<(Place, &str)> {
-    let in_item = |item| first_unknown(item, place.item());
-    match (place.form(), value) {
-        (Form::List, Value::Array(items)) => items.iter().find_map(in_item),
-        (Form::Map(_), Value::Object(entries)) => entries.values().find_map(in_item),
-        (Form::Message(ty), Value::Object(members)) => members.iter().find_map(|(name, value)| {
-            let by_json_name = || ty.fields.iter().find(|f| f.name.to_lower_camel_case() == *name);
-            match ty.field(name).or_else(by_json_name) {
-                Some(field) => first_unknown(value, Place::of(field)),
-                None => Some((place, name.as_str())),
+/// The deserializer keeps only the last of a repeated key, and refuses an unknown one without
+/// saying in which message.
+fn check_keys(
+    input: Text<'_>,
+    value: &Token,
+    message: Message,
+    place: Place,
+) -> Result<(), Diagnostic> {
+    let mut seen = FxHashMap::default();
+    for member in value.inside.split(|token| token.is(',')) {
+        let inner = match (place.form(), member) {
+            (Form::List, [item]) if value.kind == TokenKind::Group('[') => (item, place.item()),
+            (form @ (Form::Map(_) | Form::Message(_)), [key, _colon, item]) => {
+                let written: String = serde_json::from_str(input.at(key.span)).unwrap_or_default();
+                let (name, below) = match form {
+                    Form::Message(ty) => {
+                        let mut fields = ty.fields.iter();
+                        let by_json_name =
+                            || fields.find(|it| it.name.to_lower_camel_case() == written);
+                        let field = ty.field(&written).or_else(by_json_name).ok_or_else(|| {
+                            unknown_field(
+                                message,
+                                place,
+                                &written.to_snake_case(),
+                                &written,
+                                key.span,
+                            )
+                        })?;
+                        (field.name.to_owned(), Place::of(field))
+                    }
+                    _ => (written, place.item()),
+                };
+                if let Some(first) = seen.insert(name.clone(), key.span) {
+                    return Err(set_twice(&name, first, key.span));
+                }
+                (item, below)
             }
-        }),
-        _ => None,
+            _ => continue,
+        };
+        check_keys(input, inner.0, message, inner.1)?;
     }
+    Ok(())
 }
 
 fn placed(input: Text<'_>, error: &serde_json::Error) -> Diagnostic {

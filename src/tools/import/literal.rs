@@ -4,28 +4,47 @@ use super::tokens::{self, Token, TokenKind};
 use super::{Text, malformed};
 use crate::base::Diagnostic;
 
-/// The words with which a list's item is made into a byte: `(byte) 1`, `1 as u8`, `1.toByte`.
-const CASTS: [&str; 19] = [
-    "as",
-    "byte",
-    "Byte",
-    "BYTE",
-    "char",
-    "i8",
-    "int8_t",
-    "sbyte",
-    "signed",
-    "static_cast",
-    "std",
-    "toByte",
-    "toUByte",
-    "u8",
-    "uchar",
-    "uint8",
-    "uint8_t",
-    "unchecked",
-    "unsigned",
-];
+/// The types of a byte, and the calls that take only bytes.
+const TYPES: &str = "byte Byte BYTE sbyte char uchar i8 u8 int8_t uint8 uint8_t toByte toUByte \
+    bytes bytearray byteArrayOf setConfigProtoBytes";
+/// The other words of a cast.
+const CASTS: [&str; 6] = ["as", "signed", "static_cast", "std", "unchecked", "unsigned"];
+
+/// As `uint8_t`, `[u8; 4]` and `[Byte]` do.
+pub fn names_bytes(input: Text<'_>, token: &Token) -> bool {
+    let word = token.inside.first().filter(|_| token.kind == TokenKind::Group('['));
+    TYPES.split(' ').any(|name| name == input.at(word.unwrap_or(token).span))
+}
+
+/// Whether a list's first item says that it is a byte: `50u8` or `50.toByte`.
+pub fn is_cast(input: Text<'_>, list: &[Token]) -> bool {
+    let mut first = list.iter().take_while(|token| !token.is(','));
+    first.any(|token| input.at(token.span).ends_with("u8") || names_bytes(input, token))
+}
+
+/// Go prints a list without commas.
+pub fn items(list: &[Token]) -> Vec<&[Token]> {
+    if list.iter().all(|token| token.kind == TokenKind::Word) {
+        return list.chunks(1).collect();
+    }
+    let mut items: Vec<_> = list.split(|token| token.is(',')).collect();
+    items.pop_if(|last| last.is_empty());
+    items
+}
+
+/// No message is a single byte, so one number is a size or an index.
+pub fn is_list(input: Text<'_>, list: &[Token]) -> bool {
+    matches!(items(list)[..], [first, _, ..] if item(input, first).is_some())
+}
+
+pub fn are_joined(left: &Token, right: &Token) -> bool {
+    right.kind == TokenKind::Quoted || right.is('+') && left.kind == TokenKind::Quoted
+}
+
+pub fn is_strings(tokens: &[Token]) -> bool {
+    tokens.first().is_some_and(|first| first.kind == TokenKind::Quoted)
+        && tokens.is_sorted_by(are_joined)
+}
 
 /// The number that a list's item comes to, if it is a constant.
 pub fn item(input: Text<'_>, tokens: &[Token]) -> Option<i128> {
@@ -48,7 +67,8 @@ fn without_casts<'a>(input: Text<'_>, tokens: &'a [Token], parts: &mut Vec<&'a T
         match token.kind {
             TokenKind::Group('(') => without_casts(input, &token.inside, parts),
             TokenKind::Mark('.' | ':' | '<' | '>') if index > 0 => {}
-            TokenKind::Word if CASTS.contains(&input.at(token.span)) => {}
+            TokenKind::Word
+                if names_bytes(input, token) || CASTS.contains(&input.at(token.span)) => {}
             _ => parts.push(token),
         }
     }

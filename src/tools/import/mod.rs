@@ -1,16 +1,20 @@
-//! Turns a config that was made elsewhere into a profile that compiles to the same message.
+//! Turns a config that was made elsewhere into a profile that compiles to the same settings.
 //!
 //! Nothing is dropped silently: an error or a warning names what a profile cannot hold.
 
+mod against;
+mod deployment;
 mod detect;
 mod json;
 mod literal;
 mod outline;
 mod pasted;
+mod process;
 mod profile;
 mod proof;
 mod search;
 mod serving;
+mod source_code;
 mod text;
 mod tidy;
 mod tokens;
@@ -22,6 +26,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use against::Side;
+pub use detect::message_named;
+use process::Process;
 pub use proof::Proven;
 
 use crate::base::{Code, Diagnostic, FileId, Sources, Span, limits, words};
@@ -38,20 +45,32 @@ pub enum InputForm {
     Json,
     Base64,
     Bytes,
+    Shell,
+    Dockerfile,
+    Env,
+    Yaml,
 }
 
 impl InputForm {
     /// Each with its name and what it is.
-    pub const TABLE: [(Self, &str, &str); 5] = [
+    pub const TABLE: [(Self, &str, &str); 9] = [
         (Self::Binary, "binary", "A serialized message"),
         (
             Self::Text,
             "text",
-            "Protobuf's text format: a bare message, or TF Serving's platform file",
+            "Protobuf's text format: a bare message, TF Serving's platform file or Triton's config.pbtxt",
         ),
         (Self::Json, "json", "Protobuf's JSON mapping"),
         (Self::Base64, "base64", "A serialized message in base64"),
         (Self::Bytes, "bytes", "Hex digits, or a byte literal pasted from source code"),
+        (
+            Self::Shell,
+            "shell",
+            "Flags and variables in a command line, a shell script or a Slurm job",
+        ),
+        (Self::Dockerfile, "dockerfile", "Flags and variables in a Dockerfile"),
+        (Self::Env, "env", "Variables as NAME=value lines"),
+        (Self::Yaml, "yaml", "Flags and variables in a Compose, Kubernetes or Helm file"),
     ];
 
     fn name(self) -> &'static str {
@@ -66,11 +85,13 @@ pub struct Input<'a> {
     pub world: &'a dyn World,
 }
 
-/// A message that has been read.
+/// The settings that have been read.
 pub struct Found {
     message: Message,
     pub tree: Node,
-    consumer: Consumer,
+    /// `None` for an input that is only a message.
+    process: Option<Process>,
+    pub consumer: Consumer,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -93,7 +114,7 @@ pub fn read(
         read_as(if form == InputForm::Binary { input } else { &as_text }, form, message, sources)
     };
     let by_content = detect::by_content(as_text.bytes);
-    let mut found = match form.or_else(|| detect::by_extension(input.path)) {
+    let mut found = match form.or_else(|| detect::by_name(input.path, as_text.bytes)) {
         Some(form) => attempt(form).map_err(|mut errors| {
             let mut others = by_content.into_iter().filter(|other| *other != form);
             if as_text.bytes.trim_ascii().is_empty() {
@@ -111,7 +132,7 @@ pub fn read(
             "say which it is",
         ),
     }?;
-    if input.bytes.is_empty() {
+    if input.bytes.is_empty() && found.warnings.is_empty() {
         let message = format!("`{}` is empty, so the profile sets nothing", input.path.display());
         found.warnings.push(Code::EmptyInput.warning(message));
     }
@@ -125,10 +146,23 @@ fn read_as(input: &Input<'_>, form: InputForm, message: Message, sources: &mut S
         InputForm::Json => json::read,
         InputForm::Base64 => pasted::read_base64,
         InputForm::Bytes => pasted::read,
+        InputForm::Shell | InputForm::Dockerfile | InputForm::Env | InputForm::Yaml => {
+            // A shell would take a CR for part of a word. Lines and columns stay as they are.
+            let lines = input.bytes.iter().copied().filter(|&byte| byte != b'\r');
+            let text = text(lines.collect(), input.path, sources)?;
+            return deployment::read(text, form, message);
+        }
     };
-    let file = world::add_source(Ok(input.bytes.to_vec()), sources, input.path)
-        .map_err(|error| vec![error])?;
-    reader(Text { text: &sources[file].text, file }, message)
+    reader(text(input.bytes.to_vec(), input.path, sources)?, message)
+}
+
+fn text<'a>(
+    bytes: Vec<u8>,
+    path: &Path,
+    sources: &'a mut Sources,
+) -> Result<Text<'a>, Vec<Diagnostic>> {
+    let file = world::add_source(Ok(bytes), sources, path).map_err(|error| vec![error])?;
+    Ok(Text { text: &sources[file].text, file })
 }
 
 /// The message on which all successful readings agree. If none succeeds, the first one's errors.
@@ -137,7 +171,7 @@ fn settle(readings: impl Iterator<Item = (String, Attempt)>, help: &str) -> Atte
     let mut found = Vec::<(String, Found)>::new();
     for (name, attempt) in readings {
         match attempt {
-            Ok(new) if found.iter().any(|(_, old)| old.same_as(&new.tree)) => {}
+            Ok(new) if found.iter().any(|(_, old)| is_same(&old.tree, &new.tree)) => {}
             Ok(new) => found.push((name, new)),
             Err(errors) => first_errors = first_errors.or(Some(errors)),
         }
@@ -155,15 +189,7 @@ fn settle(readings: impl Iterator<Item = (String, Attempt)>, help: &str) -> Atte
 
 impl Found {
     fn new(message: Message, tree: Node) -> Self {
-        Self { message, tree, consumer: Consumer::default(), warnings: Vec::new() }
-    }
-
-    /// NaNs with different bits count as equal, since a profile can write only `nan`. Their text
-    /// is the same, and that of any other two values is not.
-    fn same_as(&self, tree: &Node) -> bool {
-        binary::encode(&self.tree) == binary::encode(tree)
-            || crate::tensorflow::message::text::encode(&self.tree)
-                == crate::tensorflow::message::text::encode(tree)
+        Self { message, tree, process: None, consumer: Consumer::default(), warnings: Vec::new() }
     }
 
     /// Writes the profile, and compiles it as `request` says.
@@ -175,6 +201,13 @@ impl Found {
     ) -> Result<Proven, Diagnostic> {
         proof::prove(&self, name, request, world)
     }
+}
+
+/// NaNs with different bits count as equal, since a profile can write only `nan`. Their text is
+/// the same, and that of any other two values is not.
+fn is_same(one: &Node, other: &Node) -> bool {
+    use crate::tensorflow::message::text;
+    binary::encode(one) == binary::encode(other) || text::encode(one) == text::encode(other)
 }
 
 impl World for Input<'_> {

@@ -1,30 +1,53 @@
-//! Reads bytes that are written as text: hex, base64, or a literal with any source code around it.
+//! Reads bytes that are written as text: hex, base64, or a literal from source code.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 
-use super::search::{self, Literal, Shape};
+use super::search::{self, Literal};
 use super::tokens::{self, Dialect, Token, TokenKind};
-use super::{Attempt, Text, literal, malformed, settle, wire};
+use super::{Attempt, Text, literal, malformed, settle, source_code, wire};
 use crate::base::{Code, Diagnostic, Span, words};
 use crate::tensorflow::message::Message;
 
-/// One way to take the text as bytes.
-struct Reading {
-    name: &'static str,
-    bytes: Vec<u8>,
-    span: Span,
-    /// Where each byte is written, in a list.
-    items: Vec<Span>,
-}
+pub const FFMPEG_OPTION: &str = "sess_config=0x";
 
 pub fn read(input: Text<'_>, message: Message) -> Attempt {
-    let mut warnings = Vec::new();
-    let readings = readings(input, message, &mut warnings).map_err(|error| vec![error])?;
-    let attempts =
-        readings.iter().map(|reading| (reading.name.to_owned(), reading.decode(message)));
-    let mut found = settle(attempts, "write it as a list, such as `[0x10, 0x02]`")?;
-    found.warnings = warnings;
+    if let Some(attempt) = bare(input, message) {
+        return attempt;
+    }
+    let refuse = |cause| vec![source_code::refusal(input, cause)];
+    let tokens = tokens::read(input, Dialect::Code).map_err(|error| refuse(Some(error)))?;
+    if let Some(literal) = search::alone(input, &tokens) {
+        return decode(input, literal, message);
+    }
+    let mut found = Vec::new();
+    search::typed(input, &tokens, false, &mut found);
+    if found.len() == 2 && input.text.contains("A serialized tensorflow.RunOptions") {
+        // A file that `build` wrote has both messages.
+        found.remove(message.other() as usize);
+    } else if input.at(input.content()).contains('\n') {
+        // Any program has an empty buffer somewhere.
+        found.retain(|it| !literal::strings(input, it).is_ok_and(|bytes| bytes.is_empty()));
+    }
+    let literal = match found[..] {
+        [] => return Err(refuse(None)),
+        [only] => only,
+        [first, second, ..] => {
+            let error = Code::AmbiguousInput.error("the input holds more than one byte literal");
+            let error = error.at(span(input, second), "another").at(span(input, first), "one");
+            return Err(vec![error.help("give only the one that is the config")]);
+        }
+    };
+    let mut found =
+        decode(input, literal, message).map_err(|it| source_code::advised(input, it))?;
+    let last = literal.iter().rfind(|token| !token.is('+'));
+    if let Some(edit) = last.and_then(|last| search::edit(input, &tokens, last.span.end)) {
+        let warning = Code::SuspectCode
+            .warning("the code changes bytes, and only the literal is imported")
+            .help("if that changes the config, make the same change in the profile");
+        found.warnings.push(warning.at(edit.span, "changed here"));
+    }
+    found.warnings.extend(padding(input, literal));
     Ok(found)
 }
 
@@ -35,79 +58,101 @@ pub fn read_base64(input: Text<'_>, message: Message) -> Attempt {
         let help = "base64 is letters, digits, `+` and `/` in groups of four, with `=` at the end";
         vec![malformed("this is not base64").at(span, "cannot be decoded").help(help)]
     })?;
-    Reading::new("base64", bytes, span).decode(message)
-}
-
-/// The likeliest first.
-fn readings(
-    input: Text<'_>,
-    message: Message,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Vec<Reading>, Diagnostic> {
-    if let Some(bare) = bare(input) {
-        return bare;
-    }
-    let tokens = tokens::read(input, Dialect::Code)?;
-    let Literal { shape, span, declared_length, .. } =
-        search::find(input, &tokens, message, warnings)?;
-    match shape {
-        Shape::List(items) => {
-            let reading = list(input, &items, span)?;
-            if let Some((declared, at)) = declared_length.filter(|(n, _)| *n != items.len() as i128)
-            {
-                let message = format!(
-                    "the array is declared with {declared} bytes, and {} are written",
-                    items.len()
-                );
-                let help = "TensorFlow refuses zero padding, \
-                    so this config may never have taken effect";
-                let warning = Code::SuspectCode.warning(message);
-                warnings.push(warning.at(at, "its length").help(help));
-            }
-            Ok(vec![reading])
-        }
-        Shape::Strings(parts) => {
-            let bytes = literal::strings(input, parts)?;
-            let text = String::from_utf8_lossy(&bytes).into_owned();
-            // Such as the argument of `bytes.fromhex` or `Base64.decode`.
-            let meanings =
-                [("hex", hex(&text)), ("characters", Some(bytes)), ("base64", base64(&text))];
-            Ok(possible(meanings, span))
-        }
-    }
+    wire::read(&bytes, message, |_| Some(span))
 }
 
 /// Input with no brackets or quotes. `None` if it is something else.
-fn bare(input: Text<'_>) -> Option<Result<Vec<Reading>, Diagnostic>> {
-    const FFMPEG_OPTION: &str = "sess_config=";
+fn bare(input: Text<'_>, message: Message) -> Option<Attempt> {
     let mut span = input.content();
-    if let Some(at) = input.text.find(&format!("{FFMPEG_OPTION}0x")) {
-        let start = at + FFMPEG_OPTION.len();
+    if let Some(start) = input.text.find(FFMPEG_OPTION).map(|at| at + FFMPEG_OPTION.len()) {
         let length = input.text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
         span = input.span(start..start + length);
     }
     let text = input.at(span);
-    if text.contains('\\') && !text.contains(['"', '\'', '{']) {
-        return Some(Ok(vec![Reading::new("characters", literal::unescaped(text)?, span)]));
+    let digits = text.trim_start_matches("0x");
+    if digits.len() % 2 == 1 && digits.chars().all(|c| c.is_ascii_hexdigit()) {
+        let error = malformed("this has an odd number of hex digits").at(span, "not whole bytes");
+        return Some(Err(vec![
+            error.help("each byte takes two digits: is a leading `0` missing?"),
+        ]));
     }
     let numbers = text.split_whitespace().map(|number| literal::byte(number.parse().ok()?));
     let decimal = numbers.collect::<Option<Vec<u8>>>().filter(|bytes| bytes.len() > 1);
-    let readings = possible([("hex", hex(text)), ("decimal numbers", decimal)], span);
-    if readings.is_empty() && text.trim_start_matches("0x").chars().all(|c| c.is_ascii_hexdigit()) {
-        let error = malformed("this has an odd number of hex digits").at(span, "not whole bytes");
-        return Some(Err(error.help("each byte takes two digits: is a leading `0` missing?")));
-    }
-    (!readings.is_empty()).then_some(Ok(readings))
+    let is_escaped = text.contains('\\') && !text.contains(['"', '\'', '{', '\n']);
+    let characters = literal::unescaped(text).filter(|_| is_escaped);
+    let meanings = [("hex", hex(text)), ("decimal numbers", decimal), ("characters", characters)];
+    meanings.iter().any(|(_, bytes)| bytes.is_some()).then(|| agreed(meanings, span, message))
 }
 
-fn possible<const N: usize>(
-    meanings: [(&'static str, Option<Vec<u8>>); N],
-    span: Span,
-) -> Vec<Reading> {
-    meanings
-        .into_iter()
-        .filter_map(|(name, bytes)| Some(Reading::new(name, bytes?, span)))
-        .collect()
+fn agreed(meanings: [(&str, Option<Vec<u8>>); 3], span: Span, message: Message) -> Attempt {
+    let attempts = meanings.into_iter().filter_map(|(name, bytes)| {
+        Some((name.to_owned(), wire::read(&bytes?, message, |_| Some(span))))
+    });
+    settle(attempts, "write it as a list, such as `[0x10, 0x02]`")
+}
+
+fn decode(input: Text<'_>, literal: Literal<'_>, message: Message) -> Attempt {
+    let whole = span(input, literal);
+    source_code::refuse_directives(input, whole).map_err(|error| vec![error])?;
+    if literal::is_strings(literal) {
+        let bytes = literal::strings(input, literal).map_err(|error| vec![error])?;
+        // A string that is all of the input may be what `.hex()` or `b64encode` printed.
+        let text = str::from_utf8(&bytes).ok().filter(|_| whole == input.content());
+        let (hex, base64) = (text.and_then(hex), text.and_then(base64));
+        return agreed(
+            [("hex", hex), ("characters", Some(bytes)), ("base64", base64)],
+            whole,
+            message,
+        );
+    }
+    let items = literal::items(literal);
+    let bytes = items.iter().enumerate().map(|(offset, item)| byte(input, item, offset));
+    let bytes = bytes.collect::<Result<Vec<_>, _>>().map_err(|error| vec![error])?;
+    wire::read(&bytes, message, |offset| {
+        Some(items.get(offset).map_or(whole, |it| span(input, it)))
+    })
+}
+
+fn byte(input: Text<'_>, item: &[Token], offset: usize) -> Result<u8, Diagnostic> {
+    let at = span(input, item);
+    let (what, help) = match literal::item(input, item).map(literal::byte) {
+        Some(Some(byte)) => return Ok(byte),
+        Some(None) => (
+            "does not fit in a byte",
+            "a number above 127 takes several bytes, seven bits to each: 300 is `0xac, 0x02`",
+        ),
+        None if item.len() != 1 && item.iter().all(|part| part.kind == TokenKind::Word) => {
+            ("is not one number", "is a comma missing, or doubled?")
+        }
+        None => (
+            "is not a whole number",
+            "put a number in its place; the profile can then take it from a variable",
+        ),
+    };
+    let written = if item.is_empty() { String::new() } else { words::clipped(input.at(at)) };
+    Err(malformed(format!("`{written}`, at offset {offset}, {what}"))
+        .at(at, "not a byte")
+        .help(help))
+}
+
+/// C fills `uint8_t config[7] = {...}` up with zeros.
+fn padding(input: Text<'_>, list: Literal<'_>) -> Option<Diagnostic> {
+    let before = input.text[..list.first()?.span.start as usize].trim_end().strip_suffix('{')?;
+    let (head, size) =
+        before.trim_end_matches([' ', '=', '\r', '\n']).strip_suffix(']')?.rsplit_once('[')?;
+    let written = literal::items(list).len();
+    let message = format!("the array is declared with {size} bytes, and {written} are written");
+    let help = "TensorFlow refuses zero padding, so this config may never have taken effect";
+    let at = input.span(head.len()..head.len() + size.len() + 2);
+    (size.parse::<usize>().ok()? != written)
+        .then(|| Code::SuspectCode.warning(message).at(at, "its length").help(help))
+}
+
+fn span(input: Text<'_>, tokens: &[Token]) -> Span {
+    tokens
+        .first()
+        .zip(tokens.last())
+        .map_or(input.content(), |(first, last)| first.span.to(last.span))
 }
 
 /// `32022001`, `0x32022001`, `32 02 20 01`, `32:02:20:01`, `32-02-20-01` or `0x32 0x2 0x20 0x1`.
@@ -125,52 +170,7 @@ fn hex(text: &str) -> Option<Vec<u8>> {
 }
 
 /// In either alphabet, wrapped or not, padded or not.
-fn base64(text: &str) -> Option<Vec<u8>> {
+pub fn base64(text: &str) -> Option<Vec<u8>> {
     let joined: String = text.split_whitespace().collect();
     STANDARD_PAD_INDIFFERENT.decode(joined.replace('-', "+").replace('_', "/")).ok()
-}
-
-fn list(input: Text<'_>, items: &[&[Token]], span: Span) -> Result<Reading, Diagnostic> {
-    let mut reading = Reading::new("a list", Vec::new(), span);
-    for (offset, item) in items.iter().enumerate() {
-        let [first, ..] = item else {
-            return Err(malformed(format!("the list has nothing at offset {offset}"))
-                .at(span, "two commas in a row"));
-        };
-        let at = first.span.to(item[item.len() - 1].span);
-        let refuse = |what: &str| {
-            let written = words::clipped(input.at(at));
-            malformed(format!("`{written}`, at offset {offset}, {what}")).at(at, "not a byte")
-        };
-        reading.bytes.push(match literal::item(input, item).map(literal::byte) {
-            Some(Some(byte)) => byte,
-            Some(None) => {
-                let help = "a number above 127 takes several bytes, seven bits to each: \
-                    300 is `0xac, 0x02`";
-                return Err(refuse("does not fit in a byte").help(help));
-            }
-            None if item.len() > 1 && item.iter().all(|part| part.kind == TokenKind::Word) => {
-                return Err(refuse("is not one number").help("is a comma missing?"));
-            }
-            None => {
-                let help =
-                    "put a number in its place; the profile can then take it from a variable";
-                return Err(refuse("is not a whole number").help(help));
-            }
-        });
-        reading.items.push(at);
-    }
-    Ok(reading)
-}
-
-impl Reading {
-    fn new(name: &'static str, bytes: Vec<u8>, span: Span) -> Self {
-        Self { name, bytes, span, items: Vec::new() }
-    }
-
-    fn decode(&self, message: Message) -> Attempt {
-        wire::read(&self.bytes, message, |offset| {
-            Some(*self.items.get(offset).unwrap_or(&self.span))
-        })
-    }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Found;
+use super::process::{Formula, Process};
 use crate::language::program::Consumer;
 use crate::tensorflow::message::{Content, Form, Key, Message, Node, Place};
 use crate::tensorflow::schema::field::gpu_options::PER_PROCESS_GPU_MEMORY_FRACTION;
@@ -17,9 +18,21 @@ pub fn write(found: &Found, name: &str, allowed: &[&str]) -> String {
     if !allowed.is_empty() {
         let _ = writeln!(text, "allow = {allowed:?}");
     }
-    let top = Setting { key: "run".to_owned(), node: &found.tree, place: found.message.place() };
-    let is_run = found.message == Message::Run && !found.tree.entries().is_empty();
-    body(&header, if is_run { vec![top] } else { top.children() }, &mut text);
+    let nothing = Process::default();
+    let Process { environment, formulas, run, .. } = found.process.as_ref().unwrap_or(&nothing);
+    let top = |node, place| Setting { key: "run".to_owned(), node, place, formulas };
+    let (mut settings, run) = match found.message {
+        Message::Config => (top(&found.tree, Place::CONFIG).children(), run.as_ref()),
+        Message::Run => (Vec::new(), Some(&found.tree)),
+    };
+    settings.extend(run.filter(|run| !run.entries().is_empty()).map(|run| top(run, Place::RUN)));
+    body(&header, settings, &mut text);
+    if !environment.is_empty() {
+        let _ = writeln!(text, "\n[{header}.environment]");
+    }
+    for variable in environment {
+        let _ = writeln!(text, "{} = {}", variable.name, variable.expression);
+    }
     text
 }
 
@@ -51,6 +64,7 @@ struct Setting<'a> {
     key: String,
     node: &'a Node,
     place: Place,
+    formulas: &'a [Formula],
 }
 
 impl<'a> Setting<'a> {
@@ -58,14 +72,14 @@ impl<'a> Setting<'a> {
         let child = |(key, node): &'a (Key, Node)| {
             let place =
                 if let Key::Field(field) = key { Place::of(field) } else { self.place.item() };
-            Self { key: key.to_string(), node, place }
+            Self { key: key.to_string(), node, place, ..*self }
         };
         self.node.entries().iter().map(child).collect()
     }
 
     fn items(&self) -> impl Iterator<Item = Self> {
-        let place = self.place.item();
-        self.node.items().iter().map(move |node| Self { key: String::new(), node, place })
+        let (place, formulas) = (self.place.item(), self.formulas);
+        self.node.items().iter().map(move |node| Self { key: String::new(), node, place, formulas })
     }
 
     /// A table with one key becomes part of a dotted key.
@@ -86,6 +100,10 @@ impl<'a> Setting<'a> {
     }
 
     fn literal(&self) -> String {
+        let field = Key::Field(self.place.field);
+        if let Some(formula) = self.formulas.iter().find(|it| it.keys.last() == Some(&field)) {
+            return formula.expression.clone();
+        }
         match &self.node.content {
             Content::List(_) => {
                 format!(

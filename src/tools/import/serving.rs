@@ -19,22 +19,29 @@ const SETTINGS: [(u64, &str); 5] = [
     (782, KEPT_ON[1]),
 ];
 
-/// A setting that a profile has no place for.
-type Lost = (String, Span);
+/// What the file says beside its session config.
+#[derive(Default)]
+struct Rest {
+    /// The settings that a profile has no place for.
+    lost: Vec<(String, Span)>,
+    /// Each of [`KEPT_ON`] that it sets, and whether to true.
+    switches: [Option<(bool, Span)>; 2],
+}
 
 pub fn read(input: Text<'_>, top: &Block<'_>, message: Message) -> Attempt {
     if message == Message::Run {
         let error = malformed("a TF Serving platform file holds no `RunOptions`");
         return Err(vec![error.help("leave out `--run`")]);
     }
-    let mut lost = Vec::new();
-    let adapter = adapter(input, top, &mut lost).map_err(|error| vec![error])?;
+    let mut rest = Rest::default();
+    let adapter = adapter(input, top, &mut rest).map_err(|error| vec![error])?;
     let mut found = match &adapter.entries[..] {
-        [any] if any.name.contains('/') => expanded(input, any, &mut lost)?,
-        _ => packed(input, adapter, &mut lost)?,
+        [any] if any.name.contains('/') => expanded(input, any, &mut rest)?,
+        _ => packed(input, adapter, &mut rest)?,
     };
     found.consumer = Consumer::Serving;
-    found.warnings.extend(warning(&lost));
+    found.warnings.extend(warning(&rest.lost));
+    found.warnings.extend(turned_on(&rest));
     Ok(found)
 }
 
@@ -42,7 +49,7 @@ pub fn read(input: Text<'_>, top: &Block<'_>, message: Message) -> Attempt {
 fn adapter<'a>(
     input: Text<'_>,
     top: &'a Block<'a>,
-    lost: &mut Vec<Lost>,
+    rest: &mut Rest,
 ) -> Result<&'a Block<'a>, Diagnostic> {
     allow_only(top, &["platform_configs"])?;
     let platforms: Vec<_> = top.entries.iter().flat_map(|entry| &entry.blocks).collect();
@@ -52,7 +59,7 @@ fn adapter<'a>(
         let key = entry(platform, "key")?.map_or(platform.body.after(), |key| key.value);
         let name = input.at(key).trim_matches(['"', '\'']);
         if name != "tensorflow" {
-            lost.push((format!("the platform `{}`", words::clipped(name)), key));
+            rest.lost.push((format!("the platform `{}`", words::clipped(name)), key));
         }
         if (name == "tensorflow" || platforms.len() == 1) && chosen.replace(platform).is_some() {
             return Err(
@@ -70,7 +77,7 @@ fn adapter<'a>(
 }
 
 /// An `Any` written as `[type URL] { ... }`.
-fn expanded(input: Text<'_>, any: &TextField<'_>, lost: &mut Vec<Lost>) -> Attempt {
+fn expanded(input: Text<'_>, any: &TextField<'_>, rest: &mut Rest) -> Attempt {
     let mut session_config = || {
         check_type(any.name, any.key)?;
         let adapter = only_block(any)?;
@@ -78,7 +85,8 @@ fn expanded(input: Text<'_>, any: &TextField<'_>, lost: &mut Vec<Lost>) -> Attem
         let Some(settings) = child(adapter, "legacy_config")? else { return Ok(None) };
         for setting in settings.entries.iter().filter(|entry| entry.name != "session_config") {
             check_setting(setting)?;
-            lost.push((format!("`{}`", words::clipped(setting.name)), setting.key));
+            let is_true = matches!(input.at(setting.value), "true" | "True" | "t" | "1");
+            rest.note(setting.name, is_true, setting.key);
         }
         child(settings, "session_config")
     };
@@ -103,7 +111,7 @@ fn check_setting(setting: &TextField<'_>) -> Result<(), Diagnostic> {
 }
 
 /// An `Any` written as `type_url` and the bytes of a `value`.
-fn packed(input: Text<'_>, any: &Block<'_>, lost: &mut Vec<Lost>) -> Attempt {
+fn packed(input: Text<'_>, any: &Block<'_>, rest: &mut Rest) -> Attempt {
     let mut config = Vec::new();
     let mut unpack = || {
         allow_only(any, &["type_url", "value"]).map_err(|error| error.help(expansion()))?;
@@ -126,8 +134,8 @@ fn packed(input: Text<'_>, any: &Block<'_>, lost: &mut Vec<Lost>) -> Attempt {
                 let setting = setting.map_err(drop).map_err(broken)?;
                 match SETTINGS.iter().find(|(number, _)| *number == setting.number) {
                     _ if setting.number == SESSION_CONFIG => config.extend(setting.payload),
-                    Some((_, name)) => lost.push((format!("`{name}`"), value.value)),
-                    None => lost.push((format!("field {}", setting.number), value.value)),
+                    Some((_, name)) => rest.note(name, setting.payload != [0], value.value),
+                    None => rest.lost.push((format!("field {}", setting.number), value.value)),
                 }
             }
         }
@@ -153,14 +161,36 @@ fn check_type(url: &str, span: Span) -> Result<(), Diagnostic> {
     }
 }
 
-fn warning(lost: &[Lost]) -> Option<Diagnostic> {
+impl Rest {
+    fn note(&mut self, name: &str, is_true: bool, span: Span) {
+        match KEPT_ON.iter().position(|kept| *kept == name) {
+            Some(at) => self.switches[at] = Some((is_true, span)),
+            None => self.lost.push((format!("`{}`", words::clipped(name)), span)),
+        }
+    }
+}
+
+/// What is off in this file, and on wherever the profile goes.
+fn turned_on(rest: &Rest) -> impl Iterator<Item = Diagnostic> {
+    // Only warm-up changes what the server does, so the other counts only where it is written.
+    let off = KEPT_ON
+        .into_iter()
+        .zip(rest.switches)
+        .filter(|(name, switch)| switch.map_or(*name == KEPT_ON[0], |(is_true, _)| !is_true));
+    off.map(|(name, switch)| {
+        let warning = Code::NotImported
+            .warning(format!("`{name}` is off in this file, and the profile's outputs turn it on"))
+            .help(format!(
+                "to keep it off, use `--format text` and `serving-flags`, and add `--{name}=false`"
+            ));
+        switch.iter().fold(warning, |warning, (_, span)| warning.at(*span, "off here"))
+    })
+}
+
+fn warning(lost: &[(String, Span)]) -> Option<Diagnostic> {
     let names = words::list(lost.iter().map(|(name, _)| name), "or");
     let warning = Code::NotImported.warning(format!("a profile cannot hold {names}"));
-    let help = format!(
-        "`--format serving-platform` turns on {}; give the server the rest as flags, \
-         beside `--format text` and `serving-flags`",
-        words::names(KEPT_ON, "and")
-    );
+    let help = "give the server these as flags, beside `--format text` and `serving-flags`";
     let shown = lost.iter().take(20);
     (!lost.is_empty())
         .then(|| shown.fold(warning, |warning, (_, span)| warning.at(*span, "left out")).help(help))
@@ -178,15 +208,18 @@ fn no_field(entry: &TextField<'_>) -> Diagnostic {
     Code::UnknownKey.error(message).at(entry.key, "unknown field")
 }
 
-fn entry<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a TextField<'a>>, Diagnostic> {
+pub fn entry<'a>(
+    block: &'a Block<'a>,
+    name: &str,
+) -> Result<Option<&'a TextField<'a>>, Diagnostic> {
     let mut named = block.entries.iter().filter(|entry| entry.name == name);
     match (named.next(), named.next()) {
-        (Some(first), Some(second)) => Err(text::set_twice(first, second)),
+        (Some(first), Some(second)) => Err(text::set_twice(name, first.key, second.key)),
         (only, _) => Ok(only),
     }
 }
 
-fn child<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a Block<'a>>, Diagnostic> {
+pub fn child<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a Block<'a>>, Diagnostic> {
     entry(block, name)?.map(only_block).transpose()
 }
 

@@ -3,7 +3,7 @@
 use prost_reflect::DynamicMessage;
 
 use super::outline::{self, Block, TextField};
-use super::{Attempt, Found, Text, malformed, other_message, serving};
+use super::{Attempt, Found, Text, deployment, malformed, other_message, serving};
 use crate::base::{Code, Diagnostic, Span, words};
 use crate::language::kinds::fill;
 use crate::language::value::Data;
@@ -18,6 +18,8 @@ pub fn read(input: Text<'_>, message: Message) -> Attempt {
     let top = outline::read(input).map_err(|error| vec![error])?;
     if top.entries.iter().any(|entry| entry.name == "platform_configs") {
         serving::read(input, &top, message)
+    } else if deployment::triton::is_model_config(input.text, &top) {
+        deployment::read_triton(input, &top, message)
     } else {
         read_block(input, &top, message)
     }
@@ -68,7 +70,7 @@ fn find_faults(
         };
         if field.shape == Shape::Single {
             match seen.iter().find(|earlier| earlier.name == entry.name) {
-                Some(earlier) => errors.push(set_twice(earlier, entry)),
+                Some(earlier) => errors.push(set_twice(entry.name, earlier.key, entry.key)),
                 None => seen.push(entry),
             }
         }
@@ -90,10 +92,10 @@ fn find_faults(
     }
 }
 
-pub fn set_twice(first: &TextField<'_>, second: &TextField<'_>) -> Diagnostic {
-    malformed(format!("`{}` is set twice", second.name))
-        .at(second.key, "set again here")
-        .at(first.key, "first set here")
+pub fn set_twice(name: &str, first: Span, second: Span) -> Diagnostic {
+    malformed(format!("`{}` is set twice", words::clipped(name)))
+        .at(second, "set again here")
+        .at(first, "first set here")
 }
 
 fn wrong_enum_name(input: Text<'_>, entry: &TextField<'_>, place: Place) -> Option<Diagnostic> {

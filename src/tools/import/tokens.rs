@@ -94,7 +94,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Passes white space and comments, and returns the next character.
+    /// Passes white space, comments and Python's docstrings, and returns the next character.
     fn skip_blanks(&mut self) -> Option<char> {
         let is_code = self.dialect == Dialect::Code;
         loop {
@@ -105,10 +105,11 @@ impl Reader<'_> {
                 true if starts_with(&["#define", "#["]) => return Some('#'),
                 true if starts_with(&["/*"]) => "*/",
                 true if starts_with(&["//", "\\\n", "\\\r"]) => "\n",
+                true if starts_with(&["\"\"\"", "'''"]) => &rest[..3],
                 _ if starts_with(&["#"]) => "\n",
                 _ => return rest.chars().next(),
             };
-            self.at += rest.find(end).map_or(rest.len(), |found| found + end.len());
+            self.at += rest[1..].find(end).map_or(rest.len(), |found| 1 + found + end.len());
         }
     }
 

@@ -1,7 +1,7 @@
 //! Reads a serialized message, or says at which byte it goes wrong and what the likely cause is.
 
 use super::text::unreadable;
-use super::{Attempt, Found, TOO_DEEP, other_message};
+use super::{Attempt, Found, TOO_DEEP, malformed, other_message};
 use crate::base::{Code, Span, limits, words};
 use crate::tensorflow::message::{Message, decode};
 use crate::tensorflow::schema::{Field, KeyType, MessageType, Shape, Type};
@@ -18,6 +18,12 @@ pub fn read(bytes: &[u8], message: Message, place_of: impl Fn(usize) -> Option<S
             decode::from_bytes(message.ty(), bytes).map_err(|cause| vec![unreadable(cause)])?;
         return Ok(Found::new(message, tree));
     };
+    if is_text(bytes) {
+        let what = format!("these bytes are text, not a serialized `{}`", message.ty().name);
+        let error = malformed(what)
+            .help("TensorFlow cannot parse text as a serialized message: import the text itself");
+        return Err(vec![place_of(0).into_iter().fold(error, |it, span| it.at(span, "text"))]);
+    }
     let summary =
         format!("not a `{}`: at offset {}, {}", message.ty().name, fault.offset, fault.what);
     let mut error = fault.code.error(summary);
@@ -28,6 +34,12 @@ pub fn read(bytes: &[u8], message: Message, place_of: impl Fn(usize) -> Option<S
     }
     error.help = cause.map(|(_, help)| help).or(fault.help.map(str::to_owned));
     Err(vec![error])
+}
+
+/// A C string's NUL may end it. A few printable bytes are more likely a damaged message.
+fn is_text(bytes: &[u8]) -> bool {
+    let text = str::from_utf8(bytes.strip_suffix(b"\0").unwrap_or(bytes)).unwrap_or_default();
+    text.trim().len() > 3 && !text.contains(|c: char| c.is_control() && !c.is_whitespace())
 }
 
 /// Tries the mistakes that people make, and returns the one whose undoing gives a valid message.
@@ -42,10 +54,6 @@ fn likely_cause(bytes: &[u8], message: Message, fault: &Fault) -> Option<(usize,
              keep only the first {}",
             words::count(valid.len(), "byte")
         )
-    } else if bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) {
-        "these bytes are text, which TensorFlow cannot parse as a serialized message: \
-         give the text itself to `--from text`"
-            .to_owned()
     } else if bytes.starts_with(b"\xff\xfe") {
         "PowerShell's `>` has turned it into UTF-16 text: write it again without a redirection"
             .to_owned()

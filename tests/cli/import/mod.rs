@@ -1,5 +1,6 @@
 //! `tfsession import`
 
+mod deployments;
 mod pasted;
 mod round_trip;
 mod serving;
@@ -130,7 +131,6 @@ fn what_comes_along_with_saved_or_pasted_text_changes_nothing() {
         "goo.gle/debugonly gpu_options { allow_growth: true } allow_soft_placement: true",
         "\u{feff}```\r\ngpu_options { allow_growth: true }\r\nallow_soft_placement: true\r\n```\r\n",
         "```json\n{\"gpuOptions\": {\"allowGrowth\": true}, \"allowSoftPlacement\": true}\n```",
-        "Here’s mine: {0x32, 0x2, 0x20, 0x1, 0x38, 0x1}",
         "  ```\n  MgIgATgB\n  ```",
     ] {
         assert_eq!(imported(input, ""), "320220013801", "{input}");
@@ -185,6 +185,24 @@ fn the_other_message_is_never_guessed() {
         ],
     );
     assert_refusals("--run", &[("allow_soft_placement: true", "leave out `--run`")]);
+}
+
+#[test]
+fn a_file_is_a_run_options_if_it_is_named_as_build_names_one() {
+    let run = Case::empty().file("a.run.pb", "\x10\x32").run("import a.run.pb");
+    assert!(run.stdout.ends_with("run.timeout_in_ms = 50ms\n"), "{}", run.stdout);
+}
+
+#[test]
+fn a_repeated_json_key_is_refused_in_either_spelling() {
+    assert_refusals(
+        "",
+        &[
+            (r#"{"gpuOptions": {}, "gpu_options": {}}"#, "`gpu_options` is set twice"),
+            (r#"{"deviceCount": {"GPU": 0, "\u0047PU": 1}}"#, "`GPU` is set twice"),
+            (r#"{"sessionInterOpThreadPool": [{"numThreads": 1, "numThreads": 2}]}"#, "set twice"),
+        ],
+    );
 }
 
 #[test]

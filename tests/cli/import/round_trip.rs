@@ -158,8 +158,15 @@ fn try_import(
     )
 }
 
-/// One message of a profile in each format, with every rule silenced.
+/// One message of a profile in each format that holds a whole message.
 fn render(profile: &str, message: Message) -> HashMap<String, Vec<u8>> {
+    let names = "binary text json hex base64 ints c rust go java csharp python serving-platform";
+    let names = names.split(' ').filter(|name| message == Message::Config || !name.contains('-'));
+    render_as(profile, message, &names.collect::<Vec<_>>())
+}
+
+/// With every rule silenced.
+fn render_as(profile: &str, message: Message, names: &[&str]) -> HashMap<String, Vec<u8>> {
     let rules: Vec<_> = tfsession::internals::check::rules::all().map(|rule| rule.name).collect();
     let source = profile.replacen('\n', &format!("\nallow = {rules:?}\n"), 1);
     let path = Path::new("p.tfsession");
@@ -167,15 +174,11 @@ fn render(profile: &str, message: Message) -> HashMap<String, Vec<u8>> {
     let request = Request { machines: vec![machine()], ..Request::default() };
     let mut analysis =
         Project::load(&world, &[path.into()]).compile(&world, &request, |output, found| {
-            let names =
-                "binary text json hex base64 ints c rust go java csharp python serving-platform";
-            let names =
-                names.split(' ').filter(|name| message == Message::Config || !name.contains('-'));
             let file = |name: &str| {
                 let format = Format::TABLE.iter().find(|row| row.1 == name).unwrap().0;
                 Ok((name.to_owned(), format.render(&output, message, None, found)?.bytes))
             };
-            names.map(file).collect()
+            names.iter().copied().map(file).collect()
         });
     analysis.results.remove(0).product.unwrap()
 }
@@ -208,6 +211,78 @@ fn a_random_message_survives_every_form() {
     let missed = current.filter(|known| !covered.contains(known.field.name));
     assert_eq!(missed.map(|known| &*known.path).collect::<Vec<_>>(), [""; 0]);
     assert_eq!(generator.covered.len(), 243);
+}
+
+/// Some of these lines, in their order.
+fn some_of(generator: &mut Generator, lines: &[String]) -> Vec<String> {
+    generator.pick(prop::sample::subsequence(lines.to_vec(), 0..=lines.len()))
+}
+
+#[test]
+fn random_settings_survive_each_servers_formats() {
+    let mut generator = Generator::new();
+    for _ in 0..100 {
+        let [intra, inter] = [(); 2].map(|()| generator.pick(prop_oneof![1..9, 1..i32::MAX]));
+        let fraction = generator.pick(0.001..1.0);
+        let flags = [
+            format!("intra_op_parallelism_threads = {intra}"),
+            format!("inter_op_parallelism_threads = {inter}"),
+            format!("gpu_options.per_process_gpu_memory_fraction = {fraction}"),
+        ];
+        let [soft, own] = ["allow_soft_placement", "use_per_session_threads"]
+            .map(|key| format!("{key} = {}", generator.pick(any::<bool>())));
+        let five = [&flags[..], &[soft.clone(), own]].concat();
+        for (format, file, consumer, lines) in [
+            ("serving-flags", "p.flags", "serving", &flags[..]),
+            ("triton", "p.triton.pbtxt", "triton", &five),
+            ("triton-flags", "p.triton.flags", "triton", &[flags[2].clone(), soft]),
+        ] {
+            let lines = some_of(&mut generator, lines);
+            let profile = format!("[profile.p]\nconsumer = \"{consumer}\"\n{}\n", lines.join("\n"));
+            let written = |profile: &str| render_as(profile, Message::Config, &[format, "binary"]);
+            let files = written(&profile);
+            for name in [file, "unnamed"] {
+                let imported =
+                    try_import(name, &files[format], None, Message::Config).expect(&profile);
+                assert_eq!(written(&imported), files, "{profile}");
+                assert!(lines.is_empty() || imported.contains(consumer), "{imported}");
+            }
+        }
+    }
+}
+
+#[test]
+fn random_settings_survive_the_environment_formats() {
+    let mut generator = Generator::new();
+    let names = ["OMP_NUM_THREADS", "TF_CPP_VMODULE", "TF_DUMP_GRAPH_PREFIX", "XLA_FLAGS"];
+    let pieces = [
+        "'", "\"", "\\", "$", "$HOME", "${A}", "`", " ", " #", ",A=", ";", "é", "--a", "7", "true",
+    ];
+    for round in 0..60 {
+        let config = generator.message(&decode::descriptor(Message::Config.ty()), 6);
+        let config = try_import("a.pb", &config.encode_to_vec(), None, Message::Config).unwrap();
+        let variables = names.map(|name| {
+            let text =
+                generator.pick(prop::collection::vec(select(pieces.to_vec()), 0..4)).concat();
+            format!("{name} = {}", serde_json::Value::from(text))
+        });
+        let variables = some_of(&mut generator, &variables).join("\n");
+        let profile = format!(
+            "{config}\n[profile.p.run]\ntimeout_in_ms = {round}\n[profile.p.environment]\n{variables}\n"
+        );
+        for (format, file) in [("env", "p.env"), ("dotenv", "p.dotenv")] {
+            let written = |profile: &str| {
+                String::from_utf8(render_as(profile, Message::Config, &[format])[format].clone())
+                    .unwrap()
+            };
+            let text = written(&profile);
+            for name in [file, "unnamed"] {
+                let imported =
+                    try_import(name, text.as_bytes(), None, Message::Config).expect(&text);
+                assert_eq!(written(&imported), text, "{name}");
+            }
+        }
+    }
 }
 
 #[test]

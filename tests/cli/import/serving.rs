@@ -29,7 +29,10 @@ fn what_a_profile_cannot_hold_is_named() {
 
 #[test]
 fn a_file_with_nothing_else_is_clean() {
-    let run = import(settings("session_config: { allow_soft_placement: true }"), "");
+    let run = import(
+        settings("session_config: { allow_soft_placement: true } enable_model_warmup: true"),
+        "",
+    );
     assert_eq!(run.stdout, "[profile.p]\nconsumer = \"serving\"\nallow_soft_placement = true\n");
     assert_eq!(run.stderr, "");
     assert_eq!(imported(settings(""), ""), "");
@@ -40,7 +43,23 @@ fn the_adapter_may_be_serialized() {
     let file =
         platform(&format!(r#"type_url: "{TYPE_URL}" value: "\302>\007\022\0028\001" "\3300\001""#));
     assert_eq!(imported(&file, ""), "3801");
-    assert!(import(&file, "").stderr.contains("cannot hold `enable_model_warmup`"));
+    assert_eq!(import(&file, "").stderr, "");
+}
+
+#[test]
+fn what_is_off_and_would_be_turned_on_is_a_warning() {
+    for (written, name) in [
+        ("", "enable_model_warmup"),
+        ("enable_model_warmup: false", "enable_model_warmup"),
+        (
+            "enable_model_warmup: true remove_unused_fields_from_bundle_metagraph: false",
+            "metagraph",
+        ),
+    ] {
+        assert!(
+            import(settings(written), "").stderr.contains(&format!("{name}` is off in this file"))
+        );
+    }
 }
 
 #[test]

@@ -1,0 +1,2 @@
+uint8_t config[4] = {0x32, 0x2, 0x20, 0x1};
+config[3] = grows;

@@ -1,0 +1,228 @@
+//! What the readers of every syntax find, before any of it is judged.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::names::{self, Name};
+use super::value::{Part, Value};
+use crate::base::{Code, Diagnostic, Span, limits};
+use crate::language::program::Consumer;
+use crate::tools::import::Text;
+
+/// Text to read: part of the input, or what a quoted part of it comes to.
+#[derive(Clone, Copy)]
+pub struct Passage<'a> {
+    pub text: &'a str,
+    pub place: Span,
+    /// Whether `text` is just what stands at `place`.
+    is_verbatim: bool,
+}
+
+impl<'a> Passage<'a> {
+    pub fn whole(input: Text<'a>) -> Self {
+        Self { text: input.text, place: input.span(0..input.text.len()), is_verbatim: true }
+    }
+
+    pub fn within(text: &'a str, place: Span) -> Self {
+        Self { text, place, is_verbatim: false }
+    }
+
+    pub fn span(self, part: Range<usize>) -> Span {
+        let moved = |at| self.place.start as usize + self.text.floor_char_boundary(at);
+        let span = Span::new(self.place.file, moved(part.start)..moved(part.end));
+        if self.is_verbatim { span } else { self.place }
+    }
+}
+
+/// One place that gives a setting a value.
+pub struct Written {
+    pub name: Name,
+    pub value: Value,
+    pub span: Span,
+    pub context: Context,
+}
+
+/// What is around the text that is being read.
+#[derive(Clone, Copy, Default)]
+pub struct Context {
+    /// It is under an `if`.
+    pub is_conditional: bool,
+    /// Whoever starts the program can give its variables other values, as `docker run -e` does.
+    pub sets_defaults: bool,
+    pub container: Option<Span>,
+    /// How many scripts or files it is quoted in.
+    pub depth: usize,
+}
+
+pub struct Notes<'a> {
+    input: Text<'a>,
+    pub context: Context,
+    pub settings: Vec<Written>,
+    /// Every variable that the file sets. One with several values is unknown.
+    pub definitions: FxHashMap<String, Value>,
+    /// The variables that reach the programs that it starts.
+    pub exported: FxHashSet<String>,
+    /// It is a script that starts programs, and has no `set -a`.
+    pub needs_exports: bool,
+    pub servers: Vec<Consumer>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Notes<'a> {
+    pub fn new(input: Text<'a>) -> Self {
+        Self {
+            input,
+            context: Context::default(),
+            settings: Vec::new(),
+            definitions: FxHashMap::default(),
+            exported: FxHashSet::default(),
+            needs_exports: false,
+            servers: Vec::new(),
+            diagnostics: Vec::new(),
+        }
+    }
+
+    /// Reads something in another context.
+    pub fn under(&mut self, context: Context, read: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.context, context);
+        read(self);
+        self.context = outer;
+    }
+
+    /// Reads a script or a file that is quoted in this one.
+    pub fn quoted(&mut self, place: Span, read: impl FnOnce(&mut Self)) {
+        if self.context.depth == limits::QUOTED_SCRIPTS {
+            return self.report(limits::exceeded("scripts are quoted more than 8 deep", place));
+        }
+        self.under(Context { depth: self.context.depth + 1, ..self.context }, read);
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        const MOST: usize = 50;
+        let is_first_error = diagnostic.is_error() && !self.has_errors();
+        if (self.diagnostics.len() < MOST || is_first_error)
+            && !self.diagnostics.contains(&diagnostic)
+        {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// As the flags are that `build` writes for a profile that needs none.
+    pub fn is_blank(&self) -> bool {
+        self.input.text.trim().is_empty()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Warns if a text that is not read seems to hold a setting.
+    pub fn pass_over(&mut self, text: &str, place: Span, why: &str) {
+        if let Some((_, name, _)) =
+            names::mentions(text).next().and_then(|at| names::words(&text[at..]).next())
+        {
+            let warning = Code::NotImported.warning(format!("`{name}` is not imported from here"));
+            self.report(
+                warning
+                    .at(self.narrowed(place, name), why)
+                    .help("if it is a setting, add it to the profile"),
+            );
+        }
+    }
+
+    pub fn notice_server(&mut self, word: &str) {
+        self.servers.extend(names::server(word).filter(|server| !self.servers.contains(server)));
+    }
+
+    /// Notes a variable that the rest of the file can read.
+    pub fn define(&mut self, name: &str, mut value: Value) {
+        let counts = value.reads(name) && value.has(&|part| matches!(part, Part::Arithmetic(..)));
+        let is_default = self.context.sets_defaults || self.context.is_conditional;
+        let value = match self.definitions.get(name) {
+            Some(earlier) if value.reads(name) && !counts && !self.context.is_conditional => {
+                building_on(&value, name, earlier)
+            }
+            earlier => {
+                if is_default && !value.reads(name) {
+                    value = Value::variable(name, Some(value));
+                }
+                if earlier.is_none_or(|earlier| *earlier == value) {
+                    value
+                } else {
+                    Part::Unknown.into()
+                }
+            }
+        };
+        self.definitions.insert(name.to_owned(), value);
+    }
+
+    /// Notes a variable's value, if the variable is TensorFlow's.
+    pub fn set_variable(&mut self, name: &str, mut value: Value, place: Span) {
+        if !names::is_variable(name) {
+            return;
+        }
+        let setting = Name::Variable(name.to_owned());
+        if value.reads(name) {
+            let earlier = self.settings.iter().rposition(|it| it.name == setting);
+            value = match (earlier, self.definitions.get(name)) {
+                (Some(_), _) if value == Value::variable(name, None) => return,
+                // It adds to its earlier value, and so does not go against it.
+                (Some(at), _) => building_on(&value, name, &self.settings.remove(at).value),
+                (None, Some(defined)) => building_on(&value, name, defined),
+                (None, None) if value == Value::variable(name, None) => value,
+                (None, None) => value.expanded(&mut |read, default| {
+                    // `X="$X more"` also works where X is not set.
+                    Value::variable(read, default.or((read == name).then(Value::default)))
+                }),
+            };
+        }
+        self.set(setting, value, place);
+    }
+
+    /// Notes a variable that both the file and its programs can read.
+    pub fn export(&mut self, name: &str, value: Value, place: Span) {
+        self.exported.insert(name.to_owned());
+        self.set_variable(name, value.clone(), place);
+        self.define(name, value);
+    }
+
+    pub fn set(&mut self, name: Name, value: Value, place: Span) {
+        if self.settings.len() == limits::IMPORTED_SETTINGS {
+            return self
+                .report(Code::LimitExceeded.error("the input has more than 1,000 settings"));
+        }
+        let span = self.narrowed(place, name.as_str());
+        self.settings.push(Written { name, value, span, context: self.context });
+    }
+
+    /// In a place that holds a whole script, the word that starts with `name`.
+    fn narrowed(&self, place: Span, name: &str) -> Span {
+        let (start, text) = (place.start as usize, self.input.at(place));
+        let name = name.trim_start_matches('-');
+        // Each setting in the script comes after those that were noted before it.
+        let taken =
+            self.settings.iter().filter(|it| it.name.as_str() == name && place.contains(it.span));
+        let from = taken.map(|it| it.span.end as usize - start).max().unwrap_or(0);
+        match text[from..].find(name).map(|at| from + at) {
+            Some(at) if text.trim().contains('\n') || at > 32 => {
+                let length = text[at..].find(char::is_whitespace).unwrap_or(text.len() - at);
+                self.input.span(start + at..start + at + length)
+            }
+            _ => place,
+        }
+    }
+}
+
+/// `value`, where it reads `name`, has `earlier` in its place.
+fn building_on(value: &Value, name: &str, earlier: &Value) -> Value {
+    let mut room = limits::SUBSTITUTED_BYTES;
+    let size = earlier.to_string().len();
+    value.expanded(&mut |read, default| {
+        if read != name {
+            return Value::variable(read, default);
+        }
+        room = room.saturating_sub(size + 1);
+        if room == 0 { Part::Unknown.into() } else { earlier.or(default) }
+    })
+}
