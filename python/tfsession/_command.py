@@ -7,7 +7,7 @@ import json
 import os
 import subprocess
 import sys
-from typing import Mapping, NamedTuple, Union
+from typing import Any, Mapping, NamedTuple, Sequence, Union
 
 from ._release import installed_release
 
@@ -33,33 +33,77 @@ class Compiled(NamedTuple):
     """Those that the profile sets to zero or false, which the messages leave out."""
     environment: dict[str, str]
     warnings: str
+    ignored: list[list[str]]
+    """Each key or table that `apply` does not carry, and what to do about it."""
+    allows_ignored: bool
+    steering: list[str]
+    """The names in `environment` that TensorFlow and its libraries read."""
+    footprint: object
+    """What its session settles for the process, which only the command reads."""
     own_mask: dict[str, str] | None = None
     """A `mask` of just the GPUs in use and its `config`, where `tf.config` needs them."""
 
 
 def compile_profile(
-    profile: str | None, file: Path | None, variables: Variables | None, machine: Path | None
+    profile: str | None,
+    file: Path | None,
+    variables: Variables | None,
+    machine: Path | None,
+    *,
+    beside: Sequence[object] = (),
+    to_apply: bool = False,
+    environment: Mapping[str, str] | None = None,
 ) -> Compiled:
-    command = [_program(), "load", f"--claimant={os.getpid()}"]
+    """`beside` has the footprints of the process's other profiles."""
+    command = ["load", f"--claimant={os.getpid()}", *_machine(machine)]
+    command += ["--apply"] * to_apply + ["--beside"] * bool(beside)
     release = installed_release()
     if release is not None:
         command.append(f"--tensorflow={release}")
     if profile is not None:
         command.append(f"--profile={profile}")
-    if machine is not None:
-        command.append(f"--machine={os.fspath(machine)}")
     command += [f"--set={name}={_text(name, value)}" for name, value in (variables or {}).items()]
     if file is not None:
         command += ["--", os.fspath(file)]
 
-    done = subprocess.run(command, capture_output=True, check=False)
+    output, report = _ask(command, json.dumps(beside), environment)
+    messages = {name: bytes.fromhex(output[name]) for name in ("config", "run")}
+    return Compiled(**{**output, **messages, "warnings": report})
+
+
+def devices(selector: str | None = None, *, machine: Path | None = None) -> dict[str, Any]:
+    """Describes this machine as `tfsession devices --format json` does, without TensorFlow.
+
+    It has `cpu` and `host`, with the facts that a profile reads, and the list `gpu`. Sizes are in
+    bytes. Nothing is claimed.
+
+    Args:
+        selector: Anything that a profile's `devices` takes. `gpu` then has only those GPUs.
+        machine: A machine file to describe, in place of this machine.
+
+    Raises:
+        CompileError: The selector has errors or selects nothing, or the GPU driver fails.
+    """
+    chosen = [] if selector is None else ["--", str(selector)]
+    return _ask(["devices", "--format=json", *_machine(machine), *chosen])[0]
+
+
+def _machine(machine: Path | None) -> list[str]:
+    return [] if machine is None else [f"--machine={os.fspath(machine)}"]
+
+
+def _ask(
+    arguments: list[str], given: str = "", environment: Mapping[str, str] | None = None
+) -> tuple[dict[str, Any], str]:
+    """Returns the command's JSON and its warnings."""
+    command = [_program(), *arguments]
+    done = subprocess.run(
+        command, input=given.encode(), env=environment, capture_output=True, check=False
+    )
     report = done.stderr.decode(errors="replace").rstrip()
     if done.returncode != 0:
         raise CompileError(f"\n{report}" if report else f"tfsession gave status {done.returncode}")
-    output = json.loads(done.stdout)
-    config, run = bytes.fromhex(output["config"]), bytes.fromhex(output["run"])
-    compiled = Compiled(config, run, output["keys"], output["zeros"], output["environment"], report)
-    return compiled._replace(own_mask=output.get("own_mask"))
+    return json.loads(done.stdout), report
 
 
 def _text(name: str, value: object) -> str:

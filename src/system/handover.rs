@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compiler::driver::{MachineChoice, Profiles, Request};
 use crate::compiler::emit::launch;
-use crate::compiler::emit::loader::Loaded;
+use crate::compiler::emit::loader::{Loaded, Notes};
 use crate::machine::rank::Rank;
 use crate::machine::world::World;
 use crate::tensorflow::variables::MASK;
@@ -24,8 +24,7 @@ pub struct Handover {
     /// What the result is good for: the mask, and the rank's index and count if it read them.
     mask: Option<String>,
     rank: Option<(usize, usize)>,
-    keys: Vec<String>,
-    zeros: Vec<String>,
+    notes: Notes,
     environment: Vec<String>,
 }
 
@@ -45,8 +44,7 @@ impl Handover {
             overrides: request.overrides.clone(),
             mask: mask.filter(|mask| !mask.is_empty()),
             rank: place(world).filter(|_| reads_rank),
-            keys: loaded.keys.clone(),
-            zeros: loaded.zeros.clone(),
+            notes: loaded.notes.clone(),
             environment: loaded.environment.iter().map(|(name, _)| name.clone()).collect(),
         }
     }
@@ -78,8 +76,7 @@ impl Handover {
         Some(Loaded {
             config: message(launch::CONFIG)?,
             run: message(launch::RUN)?,
-            keys: given.keys,
-            zeros: given.zeros,
+            notes: given.notes,
             environment: given.environment.into_iter().filter_map(variable).collect(),
             own_mask: None,
         })

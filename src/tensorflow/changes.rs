@@ -35,3 +35,6 @@ pub const XLA_FLAG_VALUES_ARE_CHECKED: Releases = Releases::since(2, 17);
 pub const XLA_CPU_MUST_BE_LISTED: Releases = Releases::until(2, 9);
 /// The single-threaded executor refuses a graph that spans devices. Later ones hang on it.
 pub const SINGLE_THREADED_REFUSES_DEVICES: Releases = Releases::until(2, 7);
+/// `tf.config.optimizer` passes these on. Older releases have the fields, and drop them.
+pub const EAGER_READS_PLUGIN_TOGGLE: Releases = Releases::since(2, 7);
+pub const EAGER_READS_ONEDNN_TOGGLES: Releases = Releases::since(2, 10);

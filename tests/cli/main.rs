@@ -16,6 +16,7 @@ mod formats;
 mod hardware;
 mod import;
 mod inheritance;
+mod keras;
 mod layers;
 mod limits;
 mod lsp;

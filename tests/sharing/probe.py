@@ -39,12 +39,19 @@ def create(way):
         is_same = tfsession.load() == tfsession.load()
         machine = subprocess.check_output([os.environ["TFSESSION"], "devices", "--format=json"])
         return [is_same, [gpu["free"] for gpu in json.loads(machine)["gpu"]]]
+    elif way == "two sessions":
+        for name in "ab":
+            session(tfsession.load(name, alone=True).config)
+    elif way == "two loads":
+        return [bool(tfsession.load(name)) for name in "ab"]
     elif way == "plain":
         session(tf.compat.v1.ConfigProto())
     else:
         if way == "late apply":
             tf.config.list_physical_devices()
-        tfsession.apply()
+        if way == "two applies":
+            tfsession.apply("earlier")
+        tfsession.apply("p")
         tf.config.list_logical_devices()
         return context.context().config.gpu_options.allow_growth
     return None

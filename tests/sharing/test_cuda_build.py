@@ -1,6 +1,7 @@
 """TensorFlow's CUDA build, on the fake driver, creates the devices that tfsession promises."""
 
 import base64
+import itertools
 import json
 import os
 import random
@@ -39,7 +40,7 @@ LIMITS = {
 
 class Host:
     def __init__(self, folder, environment, tensorflow, cards, profile):
-        (folder / "claims").mkdir()
+        (folder / "claims").mkdir(exist_ok=True)
         (folder / "s.tfsession").write_text(f"[profile.p]\n{profile}\n")
         own = {"FAKE_CARDS": "\n".join(cards), "TFSESSION_CLAIMS": str(folder / "claims")}
         self.folder, self.environment, self.tensorflow = folder, environment | own, tensorflow
@@ -134,6 +135,55 @@ def test_apply_keeps_growth_beside_one_cpu(host):
 def test_apply_refuses_the_wrong_card_once_cuda_has_started(host):
     answer = host([SMALL, A100], "devices = gpus", CUDA_DEVICE_ORDER="PCI_BUS_ID").ask("late apply")
     assert "before anything lists the GPUs" in answer["error"]
+
+
+def test_a_second_apply_takes_back_the_gpus_and_their_limits(host):
+    earlier = "[profile.earlier]\ndevices = 0\ngpu_memory = [512MiB, 1GiB]"
+    answer = host([T4, T4], f"devices = 1\ngpu_options.allow_growth = true\n{earlier}").ask(
+        "two applies"
+    )
+    assert ([card for card, _ in answer["devices"]], answer["result"]) == ([1], True)
+
+
+def test_a_second_apply_cannot_take_back_a_mask(host):
+    def again(devices):
+        profiles = f"devices = {devices}\n[profile.earlier]\ndevices = 1"
+        return host([SMALL, A100, A100], profiles, CUDA_DEVICE_ORDER="PCI_BUS_ID").ask(
+            "two applies"
+        )
+
+    assert [card for card, _ in again(1)["devices"]] == [1]
+    assert "start a new process" in again(2)["error"]
+
+
+CHOICES = [
+    "",
+    "devices = 'cpu'",
+    "devices = 0",
+    "devices = 1",
+    "devices = [1, 0]",
+    "devices = 0\ngpu_memory = 1GiB",
+    "devices = 0\ngpu_memory = 2GiB",
+    "devices = 0\ngpu_memory = [1GiB, 1GiB]",
+]
+
+
+@pytest.mark.parametrize(("a", "b"), list(itertools.combinations(CHOICES, 2)))
+def test_beside_foretells_two_sessions(host, a, b):
+    def run(first, second):
+        here = host([T4, T4], f"[profile.a]\n{first}\n[profile.b]\n{second}")
+        return here, here.ask("two sessions")
+
+    (_, backward), (here, forward) = run(b, a), run(a, b)
+    assert bool(here.ask("two loads")["error"]) == bool(forward["error"])
+    with open(here.folder / "s.tfsession", "a") as source:
+        source.write("beside = 'a'\n")
+    report = here.run("check").stderr
+    is_refused = "is being mapped to multiple" in (forward["error"] or "")
+    assert ("gpu-mapping-clash" in report, bool(forward["error"])) == (is_refused, is_refused)
+    if not is_refused:
+        order_matters = sorted(forward["devices"]) != sorted(backward["devices"])
+        assert ("first-session-sets-memory" in report) == order_matters
 
 
 def test_load_claims_for_its_process_and_keeps_its_choice(host):

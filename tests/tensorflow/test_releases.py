@@ -1,32 +1,6 @@
 """The schema's releases and the Python module, under the Python that has each release."""
 
-import json
-import os
-import subprocess
-import textwrap
-
-import pytest
-from verdicts import HERE, MACHINES, PYTHON, RELEASE, exists, is_before, listing, unsteered
-
-
-@pytest.fixture
-def python(tmp_path):
-    """Runs a script beside a source, with the module and the command laid out as pip would."""
-    site = tmp_path / "site"
-    for folder in ("bin", "tfsession-0.dist-info"):
-        (site / folder).mkdir(parents=True)
-    (site / "tfsession").symlink_to(HERE.parents[1] / "python" / "tfsession")
-    (site / "bin" / "tfsession").symlink_to(os.path.abspath(os.environ["TFSESSION"]))
-    (site / "tfsession-0.dist-info" / "METADATA").write_text("Name: tfsession\nVersion: 0\n")
-    (site / "tfsession-0.dist-info" / "RECORD").write_text("bin/tfsession,,\n")
-
-    def python(source, script):
-        (tmp_path / "a.tfsession").write_text(textwrap.dedent(source))
-        command = [PYTHON, "-B", "-c", textwrap.dedent(script)]
-        environment = unsteered(PYTHONPATH=str(site))
-        return json.loads(subprocess.check_output(command, cwd=tmp_path, env=environment))
-
-    return python
+from verdicts import MACHINES, RELEASE, exists, is_before, listing
 
 
 def test_the_release_has_the_fields_and_values_that_we_say(python):

@@ -33,7 +33,8 @@ const WISHES: &[(&[&str], &str)] = &[
     (
         &["xla", "jit", "use_xla", "enable_xla", "jit_compile"],
         "for XLA, write `graph_options.optimizer_options.global_jit_level = ON_1`, \
-         or `cpu_global_jit = true` in the same table for CPU ops",
+         or `cpu_global_jit = true` in the same table for CPU ops; Keras has its own \
+         `model.compile(jit_compile=True)`",
     ),
     (
         &["memory_limit", "gpu_memory_limit", "memory", "max_memory"],
@@ -42,6 +43,19 @@ const WISHES: &[(&[&str], &str)] = &[
     (
         &["memory_growth", "set_memory_growth"],
         "to take GPU memory only as it is needed, write `gpu_options.allow_growth = true`",
+    ),
+    (
+        &["seed", "random_seed"],
+        "a config has no seed: call `keras.utils.set_random_seed` or `tf.random.set_seed`",
+    ),
+    (
+        &["dtype_policy", "global_policy"],
+        "a config has no dtype policy: call `keras.mixed_precision.set_global_policy`",
+    ),
+    (
+        &["private_threadpool_size", "data_threads", "tf_data_threads"],
+        "a config does not size `tf.data`'s threads: set `threading.private_threadpool_size` in \
+         the dataset's `tf.data.Options`",
     ),
     (&["onednn", "mkl"], "`environment.TF_ENABLE_ONEDNN_OPTS` turns oneDNN on or off"),
     (&["tf32"], "to turn TF32 off, write `environment.NVIDIA_TF32_OVERRIDE = 0`"),

@@ -25,18 +25,24 @@ pub enum Route {
     Shown(Format),
     Exec,
     ExecServing,
+    /// Python's `apply` makes the `tf.config` calls that carry it.
+    Applied,
 }
 
 impl Route {
     /// The consumer that it implies, whichever a profile names.
     pub fn consumer(&self) -> Option<Consumer> {
-        (*self == Self::ExecServing).then_some(Consumer::Serving)
+        match self {
+            Self::ExecServing => Some(Consumer::Serving),
+            Self::Applied => Some(Consumer::Keras),
+            _ => None,
+        }
     }
 
     /// The formats of a profile that has `declared` as its own, each once.
     pub fn formats(&self, declared: impl FnOnce() -> Vec<Format>) -> Vec<Format> {
         let asked_for = match self {
-            Self::Direct => return Vec::new(),
+            Self::Direct | Self::Applied => return Vec::new(),
             Self::Shown(format) => return vec![*format],
             Self::Exec => return vec![Format::Env],
             Self::ExecServing => return vec![Format::Env, Format::Text, Format::ServingFlags],

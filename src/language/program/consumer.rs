@@ -10,14 +10,22 @@ pub enum Consumer {
     Server,
     Eager,
     Triton,
+    Keras,
 }
 
 impl Consumer {
-    pub const ALL: [Self; 6] =
-        [Self::Session, Self::Serving, Self::Remote, Self::Server, Self::Eager, Self::Triton];
+    pub const ALL: [Self; 7] = [
+        Self::Session,
+        Self::Serving,
+        Self::Remote,
+        Self::Server,
+        Self::Eager,
+        Self::Triton,
+        Self::Keras,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["session", "serving", "remote", "server", "eager", "triton"][self as usize]
+        ["session", "serving", "remote", "server", "eager", "triton", "keras"][self as usize]
     }
 
     pub fn description(self) -> &'static str {
@@ -26,8 +34,9 @@ impl Consumer {
             Self::Serving => "TF Serving.",
             Self::Remote => "A session whose target is `grpc://`.",
             Self::Server => "A server's `default_session_config`.",
-            Self::Eager => "An eager context, as in Keras.",
+            Self::Eager => "An eager context that is given a whole config, as through the C API.",
             Self::Triton => "Triton's TensorFlow backend.",
+            Self::Keras => "Keras and other eager Python, through `tfsession.apply`.",
         }
     }
 }

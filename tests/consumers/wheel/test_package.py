@@ -124,10 +124,11 @@ def test_apply_names_each_setting_that_it_cannot_carry(python):
         environment.OMP_NUM_THREADS = 1
         """,
         """
+        import tensorflow
         with pytest.warns(tfsession.ProfileWarning) as caught:
             tfsession.apply()
         assert caught[-1].category is tfsession.NotAppliedWarning
-        assert str(caught[-1].message).partition(": ")[2].split(", ") == [
+        assert str(caught[-1].message).splitlines()[0].partition(": ")[2].split(", ") == [
             "inter_op_parallelism_threads",
             "graph_options.optimizer_options.global_jit_level",
             "graph_options.rewrite_options.arithmetic_optimization",

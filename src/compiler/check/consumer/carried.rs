@@ -1,6 +1,6 @@
 //! The consumers that build their own config, and the few fields that each takes into it.
 
-use super::Ignored;
+use super::{Ignored, keras};
 use crate::compiler::check::subject::{Path, RUN};
 use crate::compiler::check::{Subject, View};
 use crate::language::program::Consumer;
@@ -17,24 +17,27 @@ struct Builder {
     help: &'static str,
 }
 
-struct Carried {
-    path: Path,
+pub(super) struct Carried {
+    pub path: Path,
     /// Which of its values arrive. Any other is reported, even a zero.
-    when: fn(&Subject<'_>, View<'_>) -> bool,
-    otherwise: &'static str,
+    pub when: fn(&Subject<'_>, View<'_>) -> bool,
+    pub otherwise: &'static str,
 }
 
-const fn always(path: Path) -> Carried {
+pub(super) const fn always(path: Path) -> Carried {
     Carried { path, when: |_, _| true, otherwise: "" }
 }
 
-static BUILDERS: &[Builder] = &[Builder {
-    consumer: Consumer::Triton,
-    carries: triton,
-    help: "its TensorFlow backend takes both thread counts, `use_per_session_threads`, \
+static BUILDERS: &[Builder] = &[
+    Builder {
+        consumer: Consumer::Triton,
+        carries: triton,
+        help: "its TensorFlow backend takes both thread counts, `use_per_session_threads`, \
            `allow_soft_placement` and `gpu_options.per_process_gpu_memory_fraction`: remove \
            the rest, or `unset` what is inherited",
-}];
+    },
+    Builder { consumer: Consumer::Keras, carries: keras::carried, help: keras::NO_CALL },
+];
 
 fn triton() -> Vec<Carried> {
     const BY_MASK: &str = "choose with `devices`, which reaches the server as a mask";

@@ -116,7 +116,7 @@ static DROPPED: &[Dropped] = &[
         by: &[Eager],
         paths: &[&[GRAPH_OPTIONS, graph::REWRITE_OPTIONS]],
         help: "each function call has its own, in its `config_proto` attribute; \
-               in Python, use `tf.config.optimizer.set_experimental_options`",
+               for Python and `tfsession.apply`, write `consumer = \"keras\"`",
     },
 ];
 

@@ -5,6 +5,7 @@
 
 mod carried;
 mod dropped;
+pub mod keras;
 
 use std::cell::Cell;
 
@@ -80,5 +81,6 @@ pub fn title(consumer: Consumer) -> &'static str {
         Consumer::Server => "a server",
         Consumer::Eager => "an eager context",
         Consumer::Triton => "Triton",
+        Consumer::Keras => "`tfsession.apply`",
     }
 }

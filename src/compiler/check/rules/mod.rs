@@ -21,6 +21,8 @@ mod threads;
 mod unused_variable;
 mod variable_changes_kind;
 
+pub use ignored::IGNORED_BY_CONSUMER;
+
 use super::subject::Path;
 use super::{Rule, Subject};
 use crate::base::{Code, Diagnostic, suggest, words};

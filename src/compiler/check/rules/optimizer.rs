@@ -127,7 +127,9 @@ fn jit_without_gpu(subject: &Subject<'_>, findings: &mut Findings) {
         let too_old = subject.release() < CPU_GLOBAL_JIT.since;
         findings
             .flag(level, "covers GPU ops only", format!("XLA would compile nothing: the session has no GPU on {machine}"))
-            .help(if too_old {
+            .help(if subject.context.consumer == Consumer::Keras {
+                "call `model.compile(jit_compile=True)` instead, or write `environment.TF_XLA_FLAGS = \"--tf_xla_cpu_global_jit\"`"
+            } else if too_old {
                 "run with TF_XLA_FLAGS=--tf_xla_cpu_global_jit, or set the level only `if gpus.count > 0`"
             } else {
                 "write `cpu_global_jit = true` beside it, or set the level only `if gpus.count > 0`"

@@ -5,9 +5,10 @@ mod prerequisites;
 
 use super::{Scope, Topic};
 use crate::base::Severity;
-use crate::compiler::check::consumer::Ignored;
+use crate::compiler::check::consumer::{Ignored, keras};
 use crate::compiler::check::subject::RUN;
-use crate::compiler::check::{Findings, Rule, Run, Subject, consumer};
+use crate::compiler::check::{Findings, Route, Rule, Run, Subject, consumer};
+use crate::language::program::Consumer;
 
 pub const TOPIC: Topic = Topic {
     title: "Settings with no effect",
@@ -20,14 +21,14 @@ pub const TOPIC: Topic = Topic {
     ],
 };
 
-const IGNORED_BY_CONSUMER: Rule = Rule {
+pub const IGNORED_BY_CONSUMER: Rule = Rule {
     name: "ignored-by-consumer",
     severity: Severity::Warning,
     summary: "The profile's `consumer` does not read the field",
     why: "A local session ignores what is meant for clusters. A remote session leaves threads, devices and \
           GPU memory to each server's own config. A server ignores `cluster_def` and compression. An eager \
           context ignores pools, the executor and `rewrite_options`. Neither it nor TF Serving takes \
-          `run` settings. Triton takes five fields, and no others. No other rule judges a field that \
+          `run` settings. Triton takes five fields, and Keras those that `tf.config` has a call for. No other rule judges a field that \
           the consumer ignores.",
     bad: "cluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
@@ -35,6 +36,17 @@ const IGNORED_BY_CONSUMER: Rule = Rule {
 };
 
 fn ignored_by_consumer(subject: &Subject<'_>, findings: &mut Findings) {
+    // `apply` names them in a warning of its own.
+    if *subject.context.delivery.route == Route::Applied {
+        return;
+    }
+    if subject.context.consumer == Consumer::Keras
+        && let Some(list) = keras::reordered_gpus(subject)
+    {
+        findings
+            .flag(list, "is not in CUDA's order", "`tfsession.apply` cannot reorder GPUs")
+            .help("end the selector with `.sort(index)`, or run under `tfsession exec`, whose mask keeps the order");
+    }
     for Ignored { path, value, help } in consumer::ignored(subject) {
         let consumer = consumer::title(subject.context.consumer);
         if path == [RUN] {

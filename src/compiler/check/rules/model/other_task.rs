@@ -31,9 +31,11 @@ fn run(subject: &Subject<'_>, findings: &mut Findings) {
     let cluster = subject.config.get(config_proto::CLUSTER_DEF);
     let consumer = subject.context.consumer;
     let is_present = |name: DeviceName<'_>| match consumer {
-        Consumer::Session | Consumer::Serving | Consumer::Eager | Consumer::Triton => {
-            name.overlaps(&LOCAL)
-        }
+        Consumer::Session
+        | Consumer::Serving
+        | Consumer::Eager
+        | Consumer::Triton
+        | Consumer::Keras => name.overlaps(&LOCAL),
         Consumer::Remote if cluster.get(cluster_def::JOB).is_on() => is_in(cluster, name),
         // The cluster is the one that the server was started with.
         Consumer::Remote | Consumer::Server => true,
@@ -42,8 +44,9 @@ fn run(subject: &Subject<'_>, findings: &mut Findings) {
         .iter()
         .filter(|it| DeviceName::full(&it.device).is_some_and(|name| !is_present(name)));
     // An eager context can join a cluster after it is made.
-    let (fatal, doubtful): (Vec<_>, Vec<_>) =
-        absent.partition(|it| consumer != Consumer::Eager && must_be_placed(subject, it));
+    let (fatal, doubtful): (Vec<_>, Vec<_>) = absent.partition(|it| {
+        !matches!(consumer, Consumer::Eager | Consumer::Keras) && must_be_placed(subject, it)
+    });
     for (severity, placements) in [(Severity::Error, fatal), (Severity::Warning, doubtful)] {
         if !placements.is_empty() {
             findings.add(report(subject, severity, &placements));
