@@ -37,9 +37,9 @@ def found(model: Model, search: str) -> str:
 def row(folder: Path, searches: list[str]) -> list[float]:
     model = Model(folder)
     sources = [found(model, search) for search in searches]
-    speeds = model.in_turn({HEADER, *sources}, 5, 0.4)
-    gains = [speeds[source] / speeds[HEADER] for source in sources]
-    show(f"{folder.name} | {speeds[HEADER]:,.0f}", gains)
+    by_source = model.gains(sources, 9, 8)
+    gains = [by_source[source] for source in sources]
+    show(f"{folder.name} | {model.speeds([HEADER], 25)[HEADER]:,.0f}", gains)
     return gains
 
 

@@ -1,7 +1,8 @@
-// A plain program that times a SavedModel with one input and one output, and prints its runs per
-// second. It shares no code with tfsession, so it can disagree with what `tune` reports.
+// A plain program that times a SavedModel with one input and one output. For each number of seconds
+// on its standard input, it runs the model for that long and prints its runs per second. It shares
+// no code with tfsession, so it can disagree with what `tune` reports.
 //
-// usage: time_model MODEL CONFIG.pb RUN.pb SECONDS FEED FETCH DT_FLOAT|DT_INT32 LENGTH...
+// usage: time_model MODEL CONFIG.pb RUN.pb FEED FETCH DT_FLOAT|DT_INT32 LENGTH...
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +36,7 @@ static TF_Buffer *read_file(const char *path) {
 }
 
 int main(int count, char **arguments) {
-  enum { MODEL = 1, CONFIG, RUN, SECONDS, FEED, FETCH, TYPE, LENGTHS, MOST_RANK = 8 };
+  enum { MODEL = 1, CONFIG, RUN, FEED, FETCH, TYPE, LENGTHS, MOST_RANK = 8 };
   if (count < LENGTHS || count > LENGTHS + MOST_RANK) return 2;
 
   TF_Status *status = TF_NewStatus();
@@ -64,10 +65,7 @@ int main(int count, char **arguments) {
 
   TF_Output feed = {TF_GraphOperationByName(graph, arguments[FEED]), 0};
   TF_Output fetch = {TF_GraphOperationByName(graph, arguments[FETCH]), 0};
-  // The first step, a warm-up, and the timed steps.
-  const double spans[] = {0, atof(arguments[SECONDS]) / 4, atof(arguments[SECONDS])};
-  double per_second = 0;
-  for (int phase = 0; phase < 3; phase++) {
+  for (double seconds; scanf("%lf", &seconds) == 1;) {
     double began = now(), steps = 0;
     do {
       TF_Tensor *output;
@@ -76,10 +74,9 @@ int main(int count, char **arguments) {
       check(status);
       TF_DeleteTensor(output);
       steps++;
-    } while (now() - began < spans[phase]);
-    per_second = steps / (now() - began);
+    } while (now() - began < seconds);
+    printf("%f\n", steps / (now() - began));
+    fflush(stdout);
   }
-  printf("%f\n", per_second);
-  fflush(stdout);
   _exit(0);
 }

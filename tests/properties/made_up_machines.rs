@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tfsession::internals::measure::proto::Timing;
-use tfsession::internals::measure::{Failure, Lab};
+use tfsession::internals::measure::{Failure, Lab, Limits};
 use tfsession::internals::tune::Trials;
 use tfsession::internals::tune::knobs::Situation;
 use tfsession::internals::tune::space::{Candidate, Space};
@@ -101,6 +101,8 @@ pub struct MadeUpLab<'a> {
     pub random: fastrand::Rng,
     /// The standard deviation of a trial's speed, as a share.
     pub noise: f64,
+    /// The same of the machine's own speed, from one round to the next.
+    pub drift: f64,
     pub trial_time: Duration,
     pub elapsed: Duration,
     /// A candidate with such a line fails so. To hang is to time out.
@@ -119,6 +121,7 @@ impl<'a> MadeUpLab<'a> {
             space,
             random: fastrand::Rng::with_seed(seed),
             noise: 0.06,
+            drift: 0.06,
             trial_time: Duration::from_millis(500),
             elapsed: Duration::ZERO,
             faults: Vec::new(),
@@ -126,6 +129,36 @@ impl<'a> MadeUpLab<'a> {
             long_tail: None,
             interrupted_after: Duration::MAX,
         }
+    }
+
+    /// One after another, as on a GPU, which gives the search the fewest trials.
+    fn trial(
+        &mut self,
+        candidate: &Candidate,
+        pace: f64,
+        patience: Duration,
+        until: Duration,
+    ) -> Result<Timing, Failure> {
+        assert!(self.admits(candidate));
+        let fault = self.faults.iter().find(|(text, _)| self.has(candidate, text));
+        let fault = fault.map(|(_, failure)| failure.clone());
+        let time = self.trial_time.mul_f64(0.9 + 0.2 * self.random.f64());
+        let times_out = time > patience || matches!(fault, Some(Failure::TimedOut(_)));
+        self.elapsed += if times_out { patience } else { time };
+        if self.elapsed > until {
+            self.elapsed = until;
+            return Err(Failure::OutOfTime);
+        } else if self.elapsed > self.interrupted_after {
+            return Err(Failure::Interrupted);
+        } else if times_out {
+            return Err(Failure::TimedOut(patience));
+        }
+        let luck = (self.noise * jitter(&mut self.random)).exp();
+        let mut timing = timing(self.model.speed(&self.space.lines(candidate)) * pace * luck);
+        if self.long_tail.is_some_and(|text| self.has(candidate, text)) {
+            timing.latencies_ms[0] *= 100.0;
+        }
+        fault.map_or(Ok(timing), Err)
     }
 
     fn has(&self, candidate: &Candidate, text: &str) -> bool {
@@ -153,25 +186,10 @@ impl Lab for MadeUpLab<'_> {
         self.elapsed
     }
 
-    fn trial(&mut self, candidate: &Candidate, cap: Duration) -> Result<Timing, Failure> {
-        assert!(self.admits(candidate));
-        let fault = self.faults.iter().find(|(text, _)| self.has(candidate, text));
-        let fault = fault.map(|(_, failure)| failure.clone());
-        let time = self.trial_time.mul_f64(0.9 + 0.2 * self.random.f64());
-        if time > cap || matches!(fault, Some(Failure::TimedOut(_))) {
-            self.elapsed += cap;
-            return Err(Failure::TimedOut(cap));
-        }
-        self.elapsed += time;
-        if self.elapsed > self.interrupted_after {
-            return Err(Failure::Interrupted);
-        }
-        let luck = (self.noise * jitter(&mut self.random)).exp();
-        let mut timing = timing(self.model.speed(&self.space.lines(candidate)) * luck);
-        if self.long_tail.is_some_and(|text| self.has(candidate, text)) {
-            timing.latencies_ms[0] *= 100.0;
-        }
-        fault.map_or(Ok(timing), Err)
+    fn round(&mut self, candidates: &[Candidate], limits: Limits) -> Vec<Result<Timing, Failure>> {
+        let until = self.elapsed + limits.time_left;
+        let pace = (self.drift * jitter(&mut self.random)).exp();
+        candidates.iter().map(|it| self.trial(it, pace, limits.patience, until)).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tfsession::internals::measure::statistics::Goal;
-use tfsession::internals::measure::{Failure, Lab};
+use tfsession::internals::measure::{Failure, Lab, Limits};
 use tfsession::internals::tune::search::Search;
 use tfsession::internals::tune::{Aim, Finding};
 
@@ -22,7 +22,9 @@ fn search(
     let space = model.space();
     let mut lab = MadeUpLab::new(model, &space, seed);
     adjust(&mut lab);
-    let first = [(); 2].map(|()| (lab.trial(&space.start(), aim.budget).unwrap(), lab.trial_time));
+    let limits = Limits { patience: aim.budget, time_left: aim.budget };
+    let first =
+        [(); 2].map(|()| (lab.round(&[space.start()], limits).remove(0).unwrap(), lab.trial_time));
     let finding = Search::new(&mut lab, &space, aim, &first).run().unwrap();
     assert!(lab.elapsed <= aim.budget, "{:?}", lab.elapsed);
     let lines = finding.winner.iter().flat_map(|winner| space.lines(&winner.candidate));

@@ -17,7 +17,7 @@ use crate::system::{System, atomic};
 use crate::tools::measure::proto::{Observation, Timing};
 use crate::tools::measure::statistics::{FEWEST_ROUNDS, Goal, Speedup, latency_ms, typical};
 use crate::tools::measure::timeline::{self, Op, Step};
-use crate::tools::measure::{self, Failure, Lab, Launch, turns};
+use crate::tools::measure::{self, Failure, Lab, Launch, Limits, turns};
 
 /// High, because each profile is one more chance of a false difference.
 const CONFIDENCE: f64 = 0.99;
@@ -101,6 +101,7 @@ struct Entry {
 struct Bench<'a> {
     rig: &'a mut Rig,
     entries: &'a mut [Entry],
+    /// Whether the next round is to record a step.
     traces: bool,
 }
 
@@ -111,12 +112,16 @@ impl Lab for Bench<'_> {
         self.rig.elapsed()
     }
 
-    fn trial(&mut self, &place: &usize, cap: Duration) -> Result<Timing, Failure> {
-        let Entry { launch, seen, .. } = &mut self.entries[place];
-        let mut observation = self.rig.trial(launch, self.traces && seen.is_none(), cap)?;
-        let timing = observation.timing.take().unwrap_or_default();
-        seen.get_or_insert(observation);
-        Ok(timing)
+    fn round(&mut self, places: &[usize], limits: Limits) -> Vec<Result<Timing, Failure>> {
+        let launches = Vec::from_iter(places.iter().map(|&place| &self.entries[place].launch));
+        let outcomes = self.rig.round(&launches, std::mem::take(&mut self.traces), limits);
+        let keep = |(outcome, &place): (Result<Observation, _>, &usize)| {
+            let mut observation = outcome?;
+            let timing = observation.timing.take().unwrap_or_default();
+            self.entries[place].seen.get_or_insert(observation);
+            Ok(timing)
+        };
+        outcomes.into_iter().zip(places).map(keep).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! The real lab: a model, its inputs and a library, with the clock running.
 
+use crate::system::hardware::LiveMachine;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,7 +15,10 @@ use crate::system::{atomic, saved_model, trial};
 use crate::tensorflow::saved_model::{SavedModel, escaped};
 use crate::tools::measure::proto::{Job, Observation, Stage, Workload};
 use crate::tools::measure::signature::{Signature, Slot};
-use crate::tools::measure::{Failure, Launch};
+use crate::tools::measure::{Failure, Launch, Limits};
+
+/// Into which a trial's timed steps are split.
+const TURNS: u32 = 5;
 
 pub struct Rig {
     began: Instant,
@@ -26,6 +30,10 @@ pub struct Rig {
     /// For people.
     pub inputs: String,
     pub inputs_all_vary: bool,
+    /// How many trials may load the model at once. With more than one, their load times mean little.
+    pub loaders: usize,
+    /// How many trials can be in memory together, once one has shown what it needs.
+    company: Option<usize>,
     job: Job,
     progress: Option<Progress>,
 }
@@ -54,7 +62,8 @@ impl Rig {
             timed_requests: inputs.timed as u32,
             clients: options.clients,
             // A process keeps its luck, so many short trials tell more than a few long ones.
-            seconds: (budget.as_secs_f64() / 400.0).clamp(0.1, 2.0),
+            turns: TURNS,
+            seconds_per_turn: (budget.as_secs_f64() / 400.0).clamp(0.1, 2.0) / f64::from(TURNS),
         };
         Ok(Self {
             began,
@@ -65,6 +74,8 @@ impl Rig {
             clients: options.clients,
             inputs: inputs.description,
             inputs_all_vary,
+            loaders: 1,
+            company: None,
             job: Job { workload: Some(workload), trace: false },
             progress: None,
         })
@@ -95,16 +106,21 @@ impl Rig {
         self.budget.saturating_sub(Duration::from_millis(200))
     }
 
-    pub fn trial(
+    pub fn round(
         &mut self,
-        launch: &Launch,
+        launches: &[&Launch],
         trace: bool,
-        cap: Duration,
-    ) -> Result<Observation, Failure> {
+        limits: Limits,
+    ) -> Vec<Result<Observation, Failure>> {
         self.job.trace = trace;
-        let outcome = trial::run(&self.library.path, &self.job, launch, cap);
-        self.progress.iter().for_each(|progress| progress.count(()));
-        outcome
+        let (until, mut outcomes) = (self.elapsed() + limits.time_left, Vec::new());
+        for group in launches.chunks(self.company.unwrap_or(1)) {
+            let limits = Limits { time_left: until.saturating_sub(self.elapsed()), ..limits };
+            outcomes.extend(trial::run(&self.library.path, &self.job, group, self.loaders, limits));
+            group.iter().for_each(|_| self.progress.iter().for_each(|progress| progress.count(())));
+        }
+        self.company = outcomes.iter().flatten().map(company).chain(self.company).min();
+        outcomes
     }
 
     /// The error for a failure under the profile that `subject` names.
@@ -145,4 +161,19 @@ impl Rig {
             ),
         ]
     }
+}
+
+/// How many trials like this one can stay loaded together, and not disturb each other.
+fn company(trial: &Observation) -> usize {
+    let machine = LiveMachine::default();
+    let limits = machine.cpu_limits();
+    // The first session takes a GPU's memory. Under a quota, one trial would pay for another's turn.
+    if trial.has_gpu() || limits.count() < limits.affinity {
+        return 1;
+    }
+    // Together they take at most a quarter of the memory, which other programs may need.
+    let needed = trial.timing.as_ref().and_then(|timing| timing.peak_memory_bytes);
+    let room =
+        machine.spare_memory().zip(needed).and_then(|(spare, it)| spare.0.checked_div(4 * it));
+    room.map_or(1, |room| room.clamp(1, 16) as usize)
 }

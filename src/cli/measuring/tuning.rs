@@ -13,7 +13,7 @@ use crate::tensorflow::variables::{self, ONEDNN};
 use crate::tools::measure::answers::{ROUNDING, Reference};
 use crate::tools::measure::proto::Timing;
 use crate::tools::measure::statistics::FEWEST_ROUNDS;
-use crate::tools::measure::{self, Failure, Lab, Launch};
+use crate::tools::measure::{self, Failure, Lab, Launch, Limits};
 use crate::tools::tune::drafts::{Draft, Drafts};
 use crate::tools::tune::knobs::Situation;
 use crate::tools::tune::search::Search;
@@ -50,17 +50,18 @@ impl Tuning<'_> {
         let (mut first, mut outputs, mut has_gpu) = (Vec::new(), Vec::new(), false);
         while first.len() < 2 {
             let began = rig.elapsed();
-            let observation =
-                match rig.trial(&start.launch, false, aim.budget.saturating_sub(began) / 2) {
-                    Ok(observation) => observation,
-                    Err(Failure::Interrupted) => {
-                        let finding = Finding { was_interrupted: true, ..Finding::default() };
-                        return Ok(Searched { finding, ..Searched::default() });
-                    }
-                    Err(failure) => return Err(rig.explain(&failure, subject)),
-                };
+            let time_left = aim.budget.saturating_sub(began);
+            let limits = Limits { patience: time_left / 2, time_left };
+            let observation = match rig.round(&[&start.launch], false, limits).remove(0) {
+                Ok(observation) => observation,
+                Err(Failure::Interrupted) => {
+                    let finding = Finding { was_interrupted: true, ..Finding::default() };
+                    return Ok(Searched { finding, ..Searched::default() });
+                }
+                Err(failure) => return Err(rig.explain(&failure, subject)),
+            };
+            has_gpu = observation.has_gpu();
             first.push((observation.timing.unwrap_or_default(), rig.elapsed() - began));
-            has_gpu = observation.devices.iter().any(|name| name.contains("device:GPU"));
             outputs.push(observation.outputs);
         }
         // The first also read the model from disk.
@@ -74,7 +75,7 @@ impl Tuning<'_> {
         let warnings = Vec::from_iter(unsteady_warning(&reference, rig));
 
         let is_checked = reference.unsteady.is_empty();
-        let mut space = Situation {
+        let situation = Situation {
             clients: rig.clients,
             has_gpu,
             may_lose_precision: is_checked && tolerance.is_some(),
@@ -82,8 +83,9 @@ impl Tuning<'_> {
                 && rig.inputs_all_vary
                 && !graph::changes_variables(rig.model.graph()),
             ..surroundings(drafts.world, &start.launch, rig.library.release)
-        }
-        .space();
+        };
+        rig.loaders = situation.cpus as usize;
+        let mut space = situation.space();
         space.retain(|choice| {
             drafts.are_worth_trying(&Vec::from_iter(choice.lines.iter().map(String::as_str)), start)
         });
@@ -136,13 +138,19 @@ impl Lab for Tuning<'_> {
         self.rig.elapsed()
     }
 
-    fn trial(&mut self, candidate: &Candidate, cap: Duration) -> Result<Timing, Failure> {
-        let launch = self.drafts.admit(&self.space.lines(candidate), self.start);
-        let launch = launch
-            .ok_or_else(|| Failure::Crashed("has a profile that no longer compiles".into()))?;
-        let observation = self.rig.trial(&launch, false, cap)?;
-        let is_right = self.reference.accepts(&observation.outputs);
-        observation.timing.filter(|_| is_right).ok_or(Failure::WrongOutputs)
+    fn round(&mut self, candidates: &[Candidate], limits: Limits) -> Vec<Result<Timing, Failure>> {
+        let launch = |candidate| self.drafts.admit(&self.space.lines(candidate), self.start);
+        let launches = Vec::from_iter(candidates.iter().map(launch));
+        let sound = Vec::from_iter(launches.iter().flatten());
+        let mut outcomes = self.rig.round(&sound, false, limits).into_iter();
+        let judge = |launch: &Option<Launch>| {
+            let unsound = || Failure::Crashed("has a profile that no longer compiles".into());
+            let observation =
+                launch.as_ref().and_then(|_| outcomes.next()).ok_or_else(unsound)??;
+            let is_right = self.reference.accepts(&observation.outputs);
+            observation.timing.filter(|_| is_right).ok_or(Failure::WrongOutputs)
+        };
+        launches.iter().map(judge).collect()
     }
 }
 

@@ -65,6 +65,11 @@ impl LiveMachine {
         self.host.throttling()
     }
 
+    /// The memory that is free now, or the cgroup's limit where that is lower.
+    pub fn spare_memory(&self) -> Option<Bytes> {
+        Some(self.host.available_memory()?.min(self.host.memory()?))
+    }
+
     /// Everything that the NVIDIA driver reports, hidden GPUs included.
     pub fn survey(&self) -> Result<&Survey, &str> {
         let survey = self.survey.get_or_init(|| {

@@ -1,53 +1,54 @@
-//! The trial's own process: it loads the model, times it, answers and ends.
+//! The trial's own process: it loads the model, times it in turns, answers and ends.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Barrier;
+use std::sync::{Barrier, mpsc};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use libloading::Library;
-use prost::Message;
 
-use super::c_api::{self, Version, refusal};
+use super::c_api::{self, Version};
 use super::session::{self, Session};
-use super::{ANSWER_FOLLOWS, MESSAGES};
+use super::{MESSAGES, wire};
 use crate::tools::measure::proto::answer::Outcome;
 use crate::tools::measure::proto::{
-    Answer, Job, Observation, Outputs, Refusal, Stage, Timing, Workload,
+    Answer, Job, Observation, Outputs, Pause, Refusal, Timing, Workload,
 };
 
 /// The steps whose outputs are kept. They also get the compiling and allocating out of the way.
 const FIRST_STEPS: usize = 3;
-/// However slow the model, each client times this many.
-const FEWEST_TIMED_STEPS: usize = 3;
+
 /// `trace_level: FULL_TRACE`. In protobuf the later of two values wins.
 const FULL_TRACE: &[u8] = b"\x08\x03";
 /// `experimental { executor_type: "" }`
 const ORDINARY_EXECUTOR: &[u8] = b"\x82\x01\x02\x1a\x00";
 
 pub fn main(library: &Path) -> ! {
-    let Ok(job) = read_job() else { end() };
-    thread::spawn(|| {
-        // This returns once the parent is gone.
-        let _ = io::stdin().read(&mut [0]);
+    let Some(job) = wire::receive::<Job>(&mut io::stdin().lock()) else { end() };
+    let (sender, resumed) = mpsc::channel();
+    thread::spawn(move || {
+        // This goes on until the parent is gone.
+        while io::stdin().read_exact(&mut [0]).is_ok() && sender.send(()).is_ok() {}
         end()
     });
-    let outcome = observe(library, &job).map_or_else(Outcome::Refusal, Outcome::Observation);
-    let answer = Answer { outcome: Some(outcome) }.encode_length_delimited_to_vec();
-    let mut stdout = io::stdout();
-    let _ = stdout.write_all(&[ANSWER_FOLLOWS, &answer].concat()).and_then(|()| stdout.flush());
-    end()
+    let pause = || {
+        answer(Outcome::Pause(Pause {}));
+        let _ = resumed.recv();
+    };
+    conclude(observe(library, &job, &pause))
 }
 
-fn read_job() -> io::Result<Job> {
-    let mut length = [0; size_of::<usize>()];
-    io::stdin().read_exact(&mut length)?;
-    let mut job = Vec::new();
-    io::stdin().take(usize::from_ne_bytes(length) as u64).read_to_end(&mut job)?;
-    Ok(Job::decode(&job[..])?)
+fn answer(outcome: Outcome) {
+    // If the parent is gone, this process is about to follow.
+    let _ = wire::send(io::stdout().lock(), &Answer { outcome: Some(outcome) });
+}
+
+fn conclude(outcome: Result<Observation, Refusal>) -> ! {
+    answer(outcome.map_or_else(Outcome::Refusal, Outcome::Observation));
+    end()
 }
 
 /// Without TensorFlow's exit handlers, which are slow, and can hang on a step that is under way.
@@ -61,7 +62,7 @@ fn end() -> ! {
     std::process::exit(0)
 }
 
-fn observe(library: &Path, job: &Job) -> Result<Observation, Refusal> {
+fn observe(library: &Path, job: &Job, pause: &dyn Fn()) -> Result<Observation, Refusal> {
     let own_threads = threads();
     let library = c_api::open(library)?;
     // SAFETY: it gives a static C string.
@@ -98,7 +99,7 @@ fn observe(library: &Path, job: &Job) -> Result<Observation, Refusal> {
         *threads.entry(if is_unnamed { "unnamed".to_owned() } else { name }).or_default() += 1;
     }
 
-    time_clients(&session, workload, &options, &mut timing)?;
+    time_clients(&session, workload, &options, pause, &mut timing);
     timing.peak_memory_bytes = peak_memory();
     let trace = if job.trace { trace(library, workload, &config, &options)? } else { Vec::new() };
     let devices = session.devices()?;
@@ -119,51 +120,72 @@ fn trace(
     client.recorded_step(&options)
 }
 
+/// What one client did in one turn.
+struct Turn {
+    began: Instant,
+    ended: Instant,
+    latencies_ms: Vec<f32>,
+}
+
 fn time_clients(
     session: &Session,
     workload: &Workload,
     options: &[u8],
+    pause: &dyn Fn(),
     timing: &mut Timing,
-) -> Result<(), Refusal> {
-    let span = Duration::from_secs_f64(workload.seconds);
-    let warm = Barrier::new(workload.clients as usize);
-    let call = |first: usize| {
+) {
+    let span = Duration::from_secs_f64(workload.seconds_per_turn);
+    let all = Barrier::new(workload.clients as usize);
+    let call = |first: usize, pause: &dyn Fn()| {
         let mut client = session.client();
         let mut requests = (0..workload.timed_requests as usize).cycle().skip(first);
-        let mut run_for = |span: Duration, fewest: usize| {
-            let (began, mut latencies) = (Instant::now(), Vec::new());
-            let mut last = began;
-            while last - began < span || latencies.len() < fewest {
-                client.step(requests.next().unwrap_or_default(), options)?;
+        let mut run = |fewest: usize| {
+            let began = Instant::now();
+            let mut turn = Turn { began, ended: began, latencies_ms: Vec::new() };
+            while turn.ended - began < span || turn.latencies_ms.len() < fewest {
+                if let Err(refusal) = client.step(requests.next().unwrap_or_default(), options) {
+                    conclude(Err(refusal));
+                }
                 let now = Instant::now();
-                latencies.push(milliseconds(now - last) as f32);
-                last = now;
+                turn.latencies_ms.push(milliseconds(now - turn.ended) as f32);
+                turn.ended = now;
             }
-            Ok((began, last, latencies))
+            turn
         };
-        // Some caches are kept for each thread, and for each shape of input.
-        let warming = run_for(span / 5, (workload.timed_requests as usize).min(FIRST_STEPS));
-        warm.wait();
-        warming.and_then(|_| run_for(span, FEWEST_TIMED_STEPS))
+        // Some caches are kept for each thread, and for each shape of input. The first client's
+        // thread has run the first steps already.
+        run(if first == 0 { 1 } else { (workload.timed_requests as usize).min(FIRST_STEPS) });
+        let take_turn = |_| {
+            all.wait();
+            pause();
+            all.wait();
+            run(1)
+        };
+        Vec::from_iter((0..workload.turns).map(take_turn))
     };
-    let runs: Result<Vec<_>, Refusal> = thread::scope(|scope| {
-        let clients = 1..workload.clients as usize;
+    let clients: Vec<_> = thread::scope(|scope| {
         // Ops may run on the caller's thread, and expect the stack of a program's main thread.
         let builder = || thread::Builder::new().stack_size(8 << 20);
-        let others = clients.map(|n| {
-            builder().spawn_scoped(scope, move || call(n)).expect("a thread for each client")
+        let others = (1..workload.clients as usize).map(|n| {
+            builder()
+                .spawn_scoped(scope, move || call(n, &|| ()))
+                .expect("a thread for each client")
         });
         let others: Vec<_> = others.collect();
-        let own = call(0);
-        let lost = |_| Err(refusal(Stage::RunStep, "a client's thread failed"));
-        others.into_iter().map(|other| other.join().unwrap_or_else(lost)).chain([own]).collect()
+        let own = call(0, pause);
+        others.into_iter().map(|it| it.join().expect("clients do not panic")).chain([own]).collect()
     });
-    let runs = runs?;
-    let (began, ended) = (runs.iter().map(|run| run.0).min(), runs.iter().map(|run| run.1).max());
-    let time = ended.zip(began).map_or(span, |(ended, began)| ended - began);
-    timing.latencies_ms = runs.into_iter().flat_map(|run| run.2).collect();
-    timing.per_second = timing.latencies_ms.len() as f64 / time.as_secs_f64();
-    Ok(())
+
+    let length = |turn: usize| {
+        let turns = || clients.iter().map(|client| &client[turn]);
+        Some(turns().map(|it| it.ended).max()? - turns().map(|it| it.began).min()?)
+    };
+    let time: Duration = (0..workload.turns as usize).filter_map(length).sum();
+    let turns = || clients.iter().flatten().map(|turn| &turn.latencies_ms);
+    timing.per_second = turns().map(Vec::len).sum::<usize>() as f64 / time.as_secs_f64();
+    // A turn's first step finds the caches cold, and would pass for the model's slowest.
+    timing.latencies_ms =
+        turns().flat_map(|all| &all[usize::from(all.len() > 1)..]).copied().collect();
 }
 
 fn milliseconds(time: Duration) -> f64 {

@@ -9,7 +9,7 @@ use crate::machine::world;
 use crate::system::doctor::Python;
 use crate::tensorflow::schema::Release;
 use crate::tools::measure::proto::{Job, Stage};
-use crate::tools::measure::{Failure, Launch};
+use crate::tools::measure::{Failure, Launch, Limits};
 
 const OLDEST: &str = "1.15";
 const NAMES: &[&str] = if cfg!(target_os = "macos") {
@@ -67,7 +67,9 @@ fn within(folder: &Path) -> Option<PathBuf> {
 /// Opening a library runs its code, so that too is left to a child.
 fn probe(path: PathBuf, cap: Duration) -> Result<Library, Diagnostic> {
     let name = path.display();
-    let version = match super::run(&path, &Job::default(), &Launch::default(), cap) {
+    let limits = Limits { patience: cap, time_left: cap };
+    let mut outcomes = super::run(&path, &Job::default(), &[&Launch::default()], 1, limits);
+    let version = match outcomes.remove(0) {
         Ok(observation) => observation.version,
         Err(Failure::Refused(refusal)) if refusal.stage() == Stage::FindFunction => {
             return Err(no_library(format!(
@@ -81,7 +83,7 @@ fn probe(path: PathBuf, cap: Duration) -> Result<Library, Diagnostic> {
                 refusal.message
             )));
         }
-        Err(Failure::TimedOut(_)) => {
+        Err(Failure::TimedOut(_) | Failure::OutOfTime) => {
             return Err(crate::tools::measure::budget_too_short(cap, cap * 10));
         }
         Err(failure) => return Err(failure.diagnostic(&format!("`{name}`")).help(NEXT_STEP)),

@@ -34,13 +34,21 @@ mod recorded {
 /// Where trials are run.
 pub trait Lab {
     /// What a trial tries.
-    type Entry;
+    type Entry: Clone;
 
     /// How much of the budget is spent.
     fn elapsed(&self) -> Duration;
 
-    /// Runs a fresh process, and ends it after `cap`.
-    fn trial(&mut self, entry: &Self::Entry, cap: Duration) -> Result<Timing, Failure>;
+    /// Tries each entry once, in a fresh process, and as close together in time as it can.
+    fn round(&mut self, entries: &[Self::Entry], limits: Limits) -> Vec<Result<Timing, Failure>>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// How long one trial may run for, without the time that it waits for the others.
+    pub patience: Duration,
+    /// For the whole round.
+    pub time_left: Duration,
 }
 
 /// The environment of a trial. The default is that of TensorFlow's default config.
@@ -63,10 +71,18 @@ impl Launch {
     }
 }
 
+impl proto::Observation {
+    pub fn has_gpu(&self) -> bool {
+        self.devices.iter().any(|name| name.contains("device:GPU"))
+    }
+}
+
 /// Why a trial has no timing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
     Interrupted,
+    /// The round's time ran out, which says nothing against this trial.
+    OutOfTime,
     TimedOut(Duration),
     /// How the process ended, and its last words.
     Crashed(String),
@@ -79,7 +95,7 @@ impl Failure {
     pub fn diagnostic(&self, subject: &str) -> Diagnostic {
         let failed = |what: String| Code::TrialFailed.error(format!("under {subject}, {what}"));
         match self {
-            Self::Interrupted => failed("the trial was interrupted".into()),
+            Self::Interrupted | Self::OutOfTime => failed("the trial was interrupted".into()),
             Self::TimedOut(cap) => Code::TrialTimedOut
                 .error(format!("under {subject}, a trial did not end within {cap:.1?}"))
                 .help("either the model hangs, or it needs a longer `--budget`"),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::proto::Timing;
-use super::{Failure, Lab};
+use super::{Failure, Lab, Limits};
 
 pub struct Turns {
     /// For each entry, one timing from each whole round, or why it dropped out.
@@ -26,31 +26,35 @@ pub fn take<L: Lab>(
     let mut turns = Turns { results, rounds: 0, round: Duration::ZERO, was_interrupted: false };
     // An entry that hangs must leave time for the others.
     let patience = until.saturating_sub(lab.elapsed()) / (entries.len() as u32 + 1);
-    'rounds: while turns.rounds < most_rounds && lab.elapsed() + turns.round <= until {
+    while turns.rounds < most_rounds && lab.elapsed() + turns.round <= until {
         let mut order: Vec<_> = (0..entries.len()).filter(|&n| turns.results[n].is_ok()).collect();
         if order.is_empty() {
             break;
         }
         // In a fixed order, a program that wakes at intervals could always meet the same entry.
         random.shuffle(&mut order);
-        let mut round = Duration::ZERO;
-        for index in order {
-            let began = lab.elapsed();
-            let cap = patience.min(until.saturating_sub(began));
-            match (lab.trial(&entries[index], cap), &mut turns.results[index]) {
-                (Ok(timing), Ok(timings)) => {
-                    timings.push(timing);
-                    round += lab.elapsed() - began;
-                }
-                (Err(Failure::Interrupted), _) => {
-                    turns.was_interrupted = true;
-                    break 'rounds;
-                }
-                (Err(Failure::TimedOut(_)), _) if cap < patience => break 'rounds,
+        let began = lab.elapsed();
+        let shuffled = Vec::from_iter(order.iter().map(|&index| entries[index].clone()));
+        let outcomes =
+            lab.round(&shuffled, Limits { patience, time_left: until.saturating_sub(began) });
+        turns.was_interrupted = outcomes.contains(&Err(Failure::Interrupted));
+        let is_cut_short = turns.was_interrupted || outcomes.contains(&Err(Failure::OutOfTime));
+        // The next round will not wait for those that drop out.
+        let is_typical = outcomes.iter().all(Result::is_ok);
+        for (index, outcome) in order.into_iter().zip(outcomes) {
+            match (outcome, &mut turns.results[index]) {
+                (Err(Failure::Interrupted | Failure::OutOfTime), _) => {}
+                (Ok(timing), Ok(timings)) => timings.push(timing),
                 (outcome, result) => *result = outcome.map(|timing| vec![timing]),
             }
         }
-        (turns.rounds, turns.round) = (turns.rounds + 1, round);
+        if is_cut_short {
+            break;
+        }
+        turns.rounds += 1;
+        if is_typical {
+            turns.round = lab.elapsed() - began;
+        }
     }
     turns.results.iter_mut().flatten().for_each(|timings| timings.truncate(turns.rounds));
     turns

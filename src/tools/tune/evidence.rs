@@ -9,27 +9,36 @@ use rustc_hash::FxBuildHasher;
 use super::Aim;
 use super::space::{Candidate, Step};
 use crate::tools::measure::proto::Timing;
-use crate::tools::measure::statistics::{latency_ms, mean, sum_of_squares};
+use crate::tools::measure::statistics::latency_ms;
 
 /// How far two trials of one profile usually differ, until this machine has shown its own.
 const USUAL_NOISE: f64 = 0.06;
 /// A step's gain from one candidate carries over only in part to another.
 const CARRIED_OVER: f64 = 0.6;
 
+/// How often the candidates' levels and the rounds' paces are fitted to each other in turn.
+const FITTINGS: usize = 6;
+
+/// A trial's score is its candidate's level, plus its round's pace, plus noise.
 pub struct Evidence {
     aim: Aim,
     /// `None` for a candidate that is ruled out.
     records: IndexMap<Candidate, Option<Record>, FxBuildHasher>,
+    /// For each round, how much faster than usual the machine was.
+    paces: Vec<f64>,
 }
 
 #[derive(Default)]
 struct Record {
-    scores: Vec<f64>,
+    /// Each with its round.
+    scores: Vec<(usize, f64)>,
+    level: f64,
     /// Kept only under a bound on latency.
     timings: Vec<Timing>,
-    /// What its breaking that bound takes off its score.
+    /// What its breaking that bound takes off its level.
     penalty: f64,
-    time: Duration,
+    /// Its share of each round's time, from the shortest.
+    costs: Vec<Duration>,
 }
 
 /// A gain, and its standard error.
@@ -50,14 +59,40 @@ impl Estimate {
 
 impl Evidence {
     pub fn new(aim: Aim) -> Self {
-        Self { aim, records: IndexMap::default() }
+        Self { aim, records: IndexMap::default(), paces: Vec::new() }
     }
 
-    pub fn add(&mut self, candidate: &Candidate, timing: &Timing, time: Duration) {
+    /// `cost` is the time of the round, for each trial in it.
+    pub fn add_round<'a>(
+        &mut self,
+        trials: impl IntoIterator<Item = (&'a Candidate, &'a Timing)>,
+        cost: Duration,
+    ) {
+        trials.into_iter().for_each(|(candidate, timing)| self.add(candidate, timing, cost));
+        self.paces.push(0.0);
+        (0..FITTINGS).for_each(|_| self.fit());
+    }
+
+    fn fit(&mut self) {
+        // Each round starts with one made-up trial at the usual pace, so that a lucky leader does
+        // not count wholly against the new candidates beside it.
+        let mut rounds = vec![(0.0, 1.0); self.paces.len()];
+        for record in self.records.values_mut().flatten() {
+            let at_usual_pace =
+                record.scores.iter().map(|&(round, score)| score - self.paces[round]);
+            record.level = at_usual_pace.sum::<f64>() / record.scores.len() as f64;
+            for &(round, score) in &record.scores {
+                rounds[round] = (rounds[round].0 + score - record.level, rounds[round].1 + 1.0);
+            }
+        }
+        self.paces = rounds.into_iter().map(|(sum, trials)| sum / trials).collect();
+    }
+
+    fn add(&mut self, candidate: &Candidate, timing: &Timing, cost: Duration) {
         let record = self.records.entry(candidate.clone()).or_insert(Some(Record::default()));
         let Some(record) = record else { return };
-        record.scores.push(self.aim.goal.score(timing));
-        record.time += time;
+        record.scores.push((self.paces.len(), self.aim.goal.score(timing)));
+        record.costs.insert(record.costs.partition_point(|&other| other < cost), cost);
         if let Some(bound) = self.aim.p99_ms {
             record.timings.push(timing.clone());
             // Steep, so that keeping the bound comes before any gain, and with no jump, so that
@@ -87,15 +122,18 @@ impl Evidence {
         self.record(candidate).map_or(0, |record| record.scores.len())
     }
 
-    /// How long one of its trials takes.
+    /// How much time one of its trials adds to a round.
     pub fn cost(&self, candidate: &Candidate) -> Duration {
-        self.record(candidate).map_or(Duration::ZERO, |it| it.time / it.scores.len() as u32)
+        self.record(candidate).map_or(Duration::ZERO, |it| it.costs[it.costs.len() / 2])
     }
 
     /// The standard deviation of one candidate's scores.
     pub fn noise(&self) -> f64 {
         let records = || self.records.values().flatten();
-        let squares: f64 = records().map(|record| sum_of_squares(&record.scores)).sum();
+        let errors = records().flat_map(|record| {
+            record.scores.iter().map(|&(round, score)| score - record.level - self.paces[round])
+        });
+        let squares: f64 = errors.chain(self.paces.iter().copied()).map(|it| it.powi(2)).sum();
         let freedom: usize = records().map(|record| record.scores.len() - 1).sum();
         ((squares + 2.0 * USUAL_NOISE.powi(2)) / (freedom + 2) as f64).sqrt()
     }
@@ -103,7 +141,7 @@ impl Evidence {
     /// By their own trials alone.
     pub fn gain(&self, of: &Candidate, over: &Candidate, noise: f64) -> Option<Estimate> {
         let (of, over) = (self.record(of)?, self.record(over)?);
-        let worth = |record: &Record| mean(&record.scores) - record.penalty;
+        let worth = |record: &Record| record.level - record.penalty;
         let weight = |record: &Record| 1.0 / record.scores.len() as f64;
         Some(Estimate {
             gain: worth(of) - worth(over),

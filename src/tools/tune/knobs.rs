@@ -32,6 +32,9 @@ const KEPT_PAGES: &str = "environment.GLIBC_TUNABLES = \
 const XLA: &str = "graph_options.optimizer_options.global_jit_level = ON_1";
 const XLA_ON_CPU: &str = "graph_options.optimizer_options.cpu_global_jit = true";
 
+/// XLA cannot compile the fused ops that this pass makes, so they split its clusters.
+const NO_REMAPPING: &str = "graph_options.rewrite_options.remapping = OFF";
+
 #[derive(Clone, Copy)]
 enum When {
     Always,
@@ -63,10 +66,16 @@ const SWITCHES: &[&[Row]] = &[
         (Eigen, 0.15, &[ONEDNN, KEPT_WEIGHTS, CALLER_HELPS]),
     ],
     &[(Glibc, 0.2, &[KEPT_PAGES]), (Always, 0.08, &["environment.TF_CPU_ALLOCATOR_USE_BFC = \"1\""])],
-    &[(NoGpu, 0.1, &[XLA, XLA_ON_CPU]), (Gpu, 0.4, &[XLA])],
+    &[
+        (Always, 0.08, &[NO_REMAPPING]),
+        (NoGpu, 0.2, &[XLA, XLA_ON_CPU, NO_REMAPPING]),
+        (NoGpu, 0.05, &[XLA, XLA_ON_CPU]),
+        (Gpu, 0.4, &[XLA]),
+        
+    ],
     &[(Always, 0.08, &["experimental.disable_thread_spinning = true"])],
     &[(Always, 0.06, &["run.experimental.use_run_handler_pool = true"])],
-    &[(Always, 0.1, &["graph_options.rewrite_options.remapping = OFF"])],
+    
     &[(Always, 0.04, &["graph_options.rewrite_options.arithmetic_optimization = OFF"])],
     &[(Always, 0.04, &["graph_options.rewrite_options.constant_folding = AGGRESSIVE"])],
     &[(Always, 0.03, &["graph_options.rewrite_options.dependency_optimization = OFF"])],
@@ -116,15 +125,16 @@ impl Situation {
 
         // These help together where one alone does not, so single steps might never reach them.
         let [one, few, fair] = [1, 1 << (share.ilog2() / 2), share].map(|it| threads(INTRA, it));
-        let openings: [&[&str]; 8] = [
+        let openings: [&[&str]; 9] = [
             &[&one, ONE_OP_AT_A_TIME, EIGEN],
-            &[&one, ONE_OP_AT_A_TIME, ONEDNN, KEPT_WEIGHTS],
+            &[&one, ONE_OP_AT_A_TIME, ONEDNN, KEPT_WEIGHTS, KEPT_PAGES],
+            &[&fair, ONEDNN, KEPT_WEIGHTS, KEPT_PAGES],
             &[&fair, ONE_OP_AT_A_TIME, ONEDNN, KEPT_WEIGHTS, CALLER_HELPS],
-            &[&few, ONE_OP_AT_A_TIME, KEPT_WEIGHTS],
-            &[&fair, ONEDNN, KEPT_WEIGHTS],
+            &[&few, ON_THE_CALLER, XLA, XLA_ON_CPU, NO_REMAPPING],
             &[&one],
+            &[&few, ONE_OP_AT_A_TIME, KEPT_WEIGHTS],
             &[&few],
-            &[&few, ON_THE_CALLER, XLA, XLA_ON_CPU],
+            &[&fair, XLA, XLA_ON_CPU, NO_REMAPPING],
         ];
         let openings = openings.map(|lines| lines.iter().map(|&line| line.to_owned()).collect());
         Space { knobs, openings: openings.into() }

@@ -1,8 +1,9 @@
 //! Spends a budget of trials on finding the fastest candidate, and then on proving it.
 //!
-//! One candidate leads. Each trial goes to the rival with the best chance of beating it, and a
-//! rival takes the lead when the trials say so. Then each of the leader's lines must show that it
-//! helps. Those trials chose the leader and so flatter it: its figure comes from fresh ones alone.
+//! One candidate leads. Each round tries it beside the rivals with the best chance of beating it,
+//! and a rival takes the lead when the trials say so. Then each of the leader's lines must show
+//! that it helps. Those trials chose the leader and so flatter it: its figure comes from fresh
+//! ones alone.
 
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use super::space::{Candidate, Space};
 use super::{Aim, CONFIDENCE, Confirmed, Finding, Trials};
 use crate::tools::measure::proto::Timing;
 use crate::tools::measure::statistics::{FEWEST_ROUNDS, Speedup, latency_ms};
-use crate::tools::measure::{Failure, turns};
+use crate::tools::measure::{Failure, Limits, turns};
 
 /// The gain that a line must bring to be worth reading.
 const PRICE_OF_A_LINE: f64 = 0.015;
@@ -23,6 +24,7 @@ const ANYTHING: Estimate = Estimate { gain: 0.0, error: 0.5 };
 /// The share of the search that looks for gains alone, before it turns to the lines that bring none.
 const EXPLORING: f64 = 0.65;
 const MOST_ROUNDS: usize = 30;
+const RIVALS_IN_A_ROUND: usize = 3;
 
 pub struct Search<'a, L> {
     lab: &'a mut L,
@@ -31,8 +33,8 @@ pub struct Search<'a, L> {
     evidence: Evidence,
     start: Candidate,
     leader: Candidate,
-    /// Trials since the leader's last.
-    unwatched: usize,
+    /// How long a trial of the start takes when it runs alone.
+    lone_trial: Duration,
     random: fastrand::Rng,
     finding: Finding,
 }
@@ -44,7 +46,8 @@ impl<'a, L: Trials> Search<'a, L> {
     /// `first` has the trials that the starting profile has had, each with the time that it took.
     pub fn new(lab: &'a mut L, space: &'a Space, aim: Aim, first: &[(Timing, Duration)]) -> Self {
         let (start, mut evidence) = (space.start(), Evidence::new(aim));
-        first.iter().for_each(|(timing, time)| evidence.add(&start, timing, *time));
+        first.iter().for_each(|(timing, time)| evidence.add_round([(&start, timing)], *time));
+        let lone_trial = evidence.cost(&start);
         let random = fastrand::Rng::with_seed(lab.elapsed().subsec_nanos().into());
         let finding = Finding::default();
         Self {
@@ -54,7 +57,7 @@ impl<'a, L: Trials> Search<'a, L> {
             evidence,
             leader: start.clone(),
             start,
-            unwatched: 0,
+            lone_trial,
             random,
             finding,
         }
@@ -71,30 +74,29 @@ impl<'a, L: Trials> Search<'a, L> {
     }
 
     fn search(&mut self) -> Halting {
-        for (opening, place) in self.space.openings().iter().zip(0..) {
-            let share = if place == 0 { 1.0 } else { EXPLORING };
-            if self.evidence.trials(opening) == 0 && self.has_time(share) {
-                self.measure(opening)?;
-                self.pass_the_lead();
+        let mut openings = self.space.openings();
+        let mut share = 1.0;
+        while self.has_time(share) {
+            openings.retain(|it| self.evidence.trials(it) == 0 && !self.evidence.is_ruled_out(it));
+            if !self.challenge(openings.iter().cloned())? {
+                break;
             }
+            share = EXPLORING;
         }
         self.confirm_early()?;
         while self.has_time(1.0) {
-            let doubt = if self.has_time(EXPLORING) { None } else { self.doubtful_line() };
-            let Some(rival) = doubt.or_else(|| self.best_chance()) else { break };
-            // The leader's figure is in every comparison, and the machine's speed drifts.
-            let trials = |candidate| self.evidence.trials(candidate);
-            let lags = trials(&self.leader) <= trials(&rival) || self.unwatched >= 5;
-            self.measure(&if lags { self.leader.clone() } else { rival })?;
-            self.pass_the_lead();
+            let doubts = if self.has_time(EXPLORING) { Vec::new() } else { self.doubtful_lines() };
+            if !self.challenge(doubts.into_iter().chain(self.best_chances()))? {
+                break;
+            }
         }
         self.drop_idle_lines();
         self.confirm(MOST_ROUNDS, self.aim.budget)
     }
 
-    /// Whether one more trial fits in a share of the time before the last confirmation.
+    /// Whether one more round fits in a share of the time before the last confirmation.
     fn has_time(&self, share: f64) -> bool {
-        self.lab.elapsed() + self.evidence.cost(&self.leader) <= self.search_ends().mul_f64(share)
+        self.lab.elapsed() + self.round_of_two() <= self.search_ends().mul_f64(share)
     }
 
     /// A small gain on a noisy machine takes more rounds to confirm, and so leaves less to search.
@@ -102,37 +104,55 @@ impl<'a, L: Trials> Search<'a, L> {
         let noise = self.evidence.noise();
         let gain = self.evidence.gain(&self.leader, &self.start, noise).map_or(0.0, |it| it.gain);
         let rounds = (5.0 * noise / gain.max(0.01)).powi(2).clamp(5.0, MOST_ROUNDS as f64);
-        let fewest = self.round().mul_f64(FEWEST_ROUNDS as f64 + 0.75);
-        let wanted = self.round().mul_f64(rounds + 0.5).min(self.aim.budget.mul_f64(0.4));
+        let fewest = self.round_of_two().mul_f64(FEWEST_ROUNDS as f64 + 0.75);
+        let wanted = self.round_of_two().mul_f64(rounds + 0.5).min(self.aim.budget.mul_f64(0.4));
         self.aim.budget.saturating_sub(wanted.max(fewest))
     }
 
-    fn round(&self) -> Duration {
-        self.evidence.cost(&self.start) + self.evidence.cost(&self.leader)
+    fn round_of_two(&self) -> Duration {
+        (self.evidence.cost(&self.start) + self.evidence.cost(&self.leader)).max(self.lone_trial)
     }
 
-    fn measure(&mut self, candidate: &Candidate) -> Halting {
-        if self.evidence.trials(candidate) == 0 && !self.lab.admits(candidate) {
-            self.evidence.rule_out(candidate);
-            return Ok(());
+    /// Runs one round of the leader and the first few rivals that the lab admits, if there are any.
+    fn challenge(&mut self, rivals: impl Iterator<Item = Candidate>) -> Halting<bool> {
+        let time_left = self.search_ends().saturating_sub(self.lab.elapsed());
+        let room = (2.0 * time_left.div_duration_f64(self.round_of_two())) as usize;
+        let mut entries = vec![self.leader.clone()];
+        for rival in rivals {
+            if entries.len() == room.clamp(2, RIVALS_IN_A_ROUND + 1) {
+                break;
+            } else if self.evidence.trials(&rival) == 0 && !self.lab.admits(&rival) {
+                self.evidence.rule_out(&rival);
+            } else if !entries.contains(&rival) {
+                entries.push(rival);
+            }
         }
-        let began = self.lab.elapsed();
+        if entries.len() == 1 {
+            return Ok(false);
+        }
         // XLA compiles in the first step, which can take several times as long as a whole trial.
-        let patience = self.evidence.cost(&self.start) * 5 / 2 + self.aim.budget / 30;
-        let cap = patience.min(self.search_ends().saturating_sub(began));
-        self.unwatched = if *candidate == self.leader { 0 } else { self.unwatched + 1 };
-        match self.lab.trial(candidate, cap) {
-            Ok(timing) => self.evidence.add(candidate, &timing, self.lab.elapsed() - began),
-            // The search's time ran out, or the machine was slow: the start is known to run.
-            Err(Failure::TimedOut(_)) if cap < patience || *candidate == self.start => {}
-            Err(failure) => self.fail(candidate, failure)?,
+        let patience = self.lone_trial * 5 / 2 + self.aim.budget / 30;
+        let began = self.lab.elapsed();
+        let outcomes = self.lab.round(&entries, Limits { patience, time_left });
+        let cost = (self.lab.elapsed() - began) / entries.len() as u32;
+        let timed =
+            entries.iter().zip(&outcomes).filter_map(|(it, own)| Some((it, own.as_ref().ok()?)));
+        self.evidence.add_round(timed, cost);
+        for (entry, outcome) in entries.iter().zip(outcomes) {
+            outcome.map(drop).or_else(|failure| self.fail(entry, failure))?;
         }
-        Ok(())
+        self.pass_the_lead();
+        Ok(true)
     }
 
     fn fail(&mut self, candidate: &Candidate, failure: Failure) -> Halting {
-        if failure == Failure::Interrupted || *candidate == self.start {
-            return Err(failure);
+        match failure {
+            Failure::OutOfTime => return Ok(()),
+            // The machine was slow: the start is known to run.
+            Failure::TimedOut(_) if *candidate == self.start => return Ok(()),
+            Failure::Interrupted => return Err(failure),
+            _ if *candidate == self.start => return Err(failure),
+            _ => {}
         }
         self.evidence.rule_out(candidate);
         self.finding.failures.push(failure);
@@ -165,10 +185,12 @@ impl<'a, L: Trials> Search<'a, L> {
         judged.collect()
     }
 
-    /// The rival whose gain could be the largest.
-    fn best_chance(&self) -> Option<Candidate> {
-        let hopes = self.rivals().into_iter().map(|(rival, it)| (rival, it.gain + 1.5 * it.error));
-        highest(hopes).map(|(rival, _)| rival)
+    /// The rivals, from the one whose gain could be the largest.
+    fn best_chances(&self) -> Vec<Candidate> {
+        let hope = |(_, it): &(Candidate, Estimate)| it.gain + 1.5 * it.error;
+        let mut rivals = self.rivals();
+        rivals.sort_by(|a, b| hope(b).total_cmp(&hope(a)));
+        rivals.into_iter().map(|(rival, _)| rival).collect()
     }
 
     fn pass_the_lead(&mut self) {
@@ -192,10 +214,12 @@ impl<'a, L: Trials> Search<'a, L> {
         })
     }
 
-    /// The leader without the line whose worth is least known.
-    fn doubtful_line(&self) -> Option<Candidate> {
+    /// The leader without each line whose worth is not sure, from the least tried.
+    fn doubtful_lines(&self) -> Vec<Candidate> {
         let doubtful = self.margins().filter(|(_, margin)| margin.is_none_or(|it| it < 3.0));
-        doubtful.map(|(reduced, _)| reduced).min_by_key(|reduced| self.evidence.trials(reduced))
+        let mut reductions = Vec::from_iter(doubtful.map(|(reduced, _)| reduced));
+        reductions.sort_by_key(|reduced| self.evidence.trials(reduced));
+        reductions
     }
 
     fn drop_idle_lines(&mut self) {
@@ -217,7 +241,7 @@ impl<'a, L: Trials> Search<'a, L> {
         const ROUNDS: u32 = FEWEST_ROUNDS as u32 + 1;
         let gain = self.evidence.gain(&self.leader, &self.start, self.evidence.noise());
         let is_clear = gain.is_some_and(|it| it.gain > 3.0 * it.error);
-        if is_clear && self.round() * ROUNDS <= self.aim.budget / 6 {
+        if is_clear && self.round_of_two() * ROUNDS <= self.aim.budget / 6 {
             self.confirm(ROUNDS as usize, self.search_ends())?;
         }
         Ok(())
@@ -234,14 +258,15 @@ impl<'a, L: Trials> Search<'a, L> {
         for (entry, result) in entries.iter().zip(turns.results) {
             match result {
                 Ok(timings) => series.push(timings),
-                Err(Failure::TimedOut(_)) if *entry == self.start => {}
+
                 Err(failure) => self.fail(entry, failure)?,
             }
         }
         if turns.rounds >= FEWEST_ROUNDS && series.len() == entries.len() {
             let cost = turns.round / entries.len() as u32;
-            for (entry, timings) in entries.iter().zip(&series) {
-                timings.iter().for_each(|timing| self.evidence.add(entry, timing, cost));
+            for round in 0..turns.rounds {
+                let timings = series.iter().map(|timings| &timings[round]);
+                self.evidence.add_round(entries.iter().zip(timings), cost);
             }
             let verdict = self.judge(series);
             self.finding.has_unproven_leader = verdict.is_none() && entries.len() > 1;
