@@ -42,6 +42,15 @@ def save(folder, name, *inputs):
     tf.saved_model.save(module, str(folder / name), signatures=function)
 
 
+def save_sparse(folder):
+    """In the first style of SavedModel, since a `tf.function` makes three inputs of a sparse one."""
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        x = tf.compat.v1.sparse_placeholder(tf.float32)
+        with tf.control_dependencies([tf.assert_equal(tf.sparse.to_dense(x), [[0.0, 5], [7, 0]])]):
+            y = tf.identity(x.values)
+        tf.compat.v1.saved_model.simple_save(session, str(folder), {"x": x}, {"y": y})
+
+
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
@@ -49,6 +58,7 @@ def models(tmp_path_factory):
         save(folder, name)
     words, grid = tf.TensorSpec([None], tf.string, "words"), tf.TensorSpec([2, 3], name="grid")
     save(folder, "picky", words, grid)
+    save_sparse(folder / "sparse")
     return folder
 
 

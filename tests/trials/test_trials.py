@@ -141,6 +141,12 @@ def test_arrays_arrive_as_numpy_saved_them(models):
         assert cause in bench(models / "picky", "--inputs", "bad.npz")[2]["invalid-inputs"]
 
 
+def test_a_sparse_input_is_given_in_its_parts(models):
+    parts = {"x.indices": [[0, 1], [1, 0]], "x.values": [5, 7], "x.dense_shape": [2, 2]}
+    np.savez("parts.npz", **parts)
+    assert bench(models / "sparse", "--inputs", "parts.npz")[::2] == (0, {})
+
+
 def field(number, *parts):
     """One length-delimited protobuf field."""
     body = b"".join(parts)
@@ -175,6 +181,14 @@ def test_tune_writes_a_sound_profile_that_undoes_a_slow_one(models):
     assert f"dense (serving_default), on TensorFlow {tf.__version__}" in printed
     assert Path("s.tfsession").read_text() == f"{mine}\n{printed}"
     assert run("check", "--deny-warnings")[0] == run("fmt", "--check")[0] == 0
+
+
+def test_tune_under_a_tolerance_says_so_in_its_result(models):
+    Path("s.tfsession").write_text("[profile.slow]\nrun.trace_level = FULL_TRACE\n")
+    options = ["-p", "slow", "--tolerance", "2%", "--budget", "12s"]
+    status, printed, problems = run("tune", "--model", models / "dense", *options)
+    assert (status, problems) == (0, {})
+    assert "# Outputs may differ by 2" in printed
 
 
 def test_an_output_that_cannot_be_compared_and_a_bound_that_is_not_met_are_named(models):

@@ -60,7 +60,7 @@ impl Speedup {
             return None;
         }
         gains.sort_by(f64::total_cmp);
-        let trimmed = gains.len() / 7;
+        let trimmed = (gains.len() - 2) / 5;
         let kept = &gains[trimmed..gains.len() - trimmed];
         let clamped = gains.iter().map(|gain| gain.clamp(kept[0], kept[kept.len() - 1]));
         let freedom = (kept.len() - 1) as f64;

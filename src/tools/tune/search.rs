@@ -78,7 +78,8 @@ impl<'a, L: Trials> Search<'a, L> {
         let mut share = 1.0;
         while self.has_time(share) {
             openings.retain(|it| self.evidence.trials(it) == 0 && !self.evidence.is_ruled_out(it));
-            if !self.challenge(openings.iter().cloned())? {
+            let rivals = openings.iter().cloned().chain(self.best_chances());
+            if openings.is_empty() || !self.challenge(rivals)? {
                 break;
             }
             share = EXPLORING;
@@ -100,10 +101,12 @@ impl<'a, L: Trials> Search<'a, L> {
     }
 
     /// A small gain on a noisy machine takes more rounds to confirm, and so leaves less to search.
+    /// It errs on the long side: a late round of search adds little, and a failed proof loses all.
     fn search_ends(&self) -> Duration {
         let noise = self.evidence.noise();
-        let gain = self.evidence.gain(&self.leader, &self.start, noise).map_or(0.0, |it| it.gain);
-        let rounds = (5.0 * noise / gain.max(0.01)).powi(2).clamp(5.0, MOST_ROUNDS as f64);
+        let gain = self.evidence.gain(&self.leader, &self.start, noise);
+        let gain = gain.map_or(0.0, |it| it.gain - it.error);
+        let rounds = (5.0 * noise / gain.max(0.01)).powi(2).clamp(12.0, MOST_ROUNDS as f64);
         let fewest = self.round_of_two().mul_f64(FEWEST_ROUNDS as f64 + 0.75);
         let wanted = self.round_of_two().mul_f64(rounds + 0.5).min(self.aim.budget.mul_f64(0.4));
         self.aim.budget.saturating_sub(wanted.max(fewest))
