@@ -22,7 +22,7 @@ const PRICE_OF_A_LINE: f64 = 0.015;
 /// What to expect of a rival that is more than one step from the leader.
 const ANYTHING: Estimate = Estimate { gain: 0.0, error: 0.5 };
 /// The share of the search that looks for gains alone, before it turns to the lines that bring none.
-const EXPLORING: f64 = 0.65;
+const EXPLORING: f64 = 0.6;
 const MOST_ROUNDS: usize = 30;
 const RIVALS_IN_A_ROUND: usize = 3;
 
@@ -86,12 +86,17 @@ impl<'a, L: Trials> Search<'a, L> {
         }
         self.confirm_early()?;
         while self.has_time(1.0) {
-            let doubts = if self.has_time(EXPLORING) { Vec::new() } else { self.doubtful_lines() };
+            let mut doubts = Vec::new();
+            if !self.has_time(EXPLORING) {
+                // Each line that goes leaves a new leader, whose other lines must be tried again.
+                self.drop_idle_lines(3);
+                doubts = self.doubtful_lines();
+            }
             if !self.challenge(doubts.into_iter().chain(self.best_chances()))? {
                 break;
             }
         }
-        self.drop_idle_lines();
+        self.drop_idle_lines(1);
         self.confirm(MOST_ROUNDS, self.aim.budget)
     }
 
@@ -116,7 +121,8 @@ impl<'a, L: Trials> Search<'a, L> {
         (self.evidence.cost(&self.start) + self.evidence.cost(&self.leader)).max(self.lone_trial)
     }
 
-    /// Runs one round of the leader and the first few rivals that the lab admits, if there are any.
+    /// Runs one round of the leader and the first few rivals that the lab admits. Gives false if
+    /// there is no rival, or no time.
     fn challenge(&mut self, rivals: impl Iterator<Item = Candidate>) -> Halting<bool> {
         let time_left = self.search_ends().saturating_sub(self.lab.elapsed());
         let room = (2.0 * time_left.div_duration_f64(self.round_of_two())) as usize;
@@ -130,7 +136,7 @@ impl<'a, L: Trials> Search<'a, L> {
                 entries.push(rival);
             }
         }
-        if entries.len() == 1 {
+        if entries.len() == 1 || time_left.is_zero() {
             return Ok(false);
         }
         // XLA compiles in the first step, which can take several times as long as a whole trial.
@@ -225,12 +231,14 @@ impl<'a, L: Trials> Search<'a, L> {
         reductions
     }
 
-    fn drop_idle_lines(&mut self) {
+    /// Judges only the lines that the leader has had `fewest_trials` without.
+    fn drop_idle_lines(&mut self, fewest_trials: usize) {
         loop {
             let shortfalls = self.margins().filter_map(|(reduced, margin)| {
                 // After few trials even a line that helps has a small margin.
-                let needed = (0.4 * self.evidence.trials(&reduced) as f64).min(1.5);
-                Some((reduced, needed - margin?))
+                let trials = self.evidence.trials(&reduced);
+                let shortfall = (0.4 * trials as f64).min(1.5) - margin?;
+                (trials >= fewest_trials).then_some((reduced, shortfall))
             });
             match highest(shortfalls) {
                 Some((reduced, 0.0..)) => self.leader = reduced,
