@@ -32,14 +32,16 @@ fn each_other_setting_is_named_with_the_way_to_get_it() {
          device_count.TPU = 0\nrun.trace_level = FULL_TRACE\nseed = 7",
     );
     let found = case.show("--message-format json").diagnostics();
-    let line = |it: &serde_json::Value| format!("{}: {}\n  {}\n", it["line"], it["message"], it["help"]);
+    let line =
+        |it: &serde_json::Value| format!("{}: {}\n  {}\n", it["line"], it["message"], it["help"]);
     snapshot!(String::from_iter(found.iter().map(line)));
 }
 
 #[test]
 fn an_older_release_reads_fewer_toggles() {
     let case = keras("graph_options.rewrite_options.auto_mixed_precision_mkl = OFF");
-    let on = |release| case.show(&format!("--tensorflow {release} --message-format json")).problems();
+    let on =
+        |release| case.show(&format!("--tensorflow {release} --message-format json")).problems();
     assert_eq!([on("2.7").concat(), on("2.10").concat()], ["3:ignored-by-consumer", ""]);
 }
 

@@ -28,6 +28,7 @@ fn not_carried(subject: &Subject<'_>, findings: &mut Findings) {
     };
     let mut help = match subject.context.consumer {
         Consumer::Serving | Consumer::Triton => formats::way_to_carry(subject, &settings),
+        Consumer::Keras => "if it calls `tfsession.apply`, add `allow = [\"not-carried\"]`",
         _ => {
             "TensorFlow does not read `TFSESSION_CONFIG` or `TFSESSION_RUN` itself; if the program \
              does, add `allow = [\"not-carried\"]`"

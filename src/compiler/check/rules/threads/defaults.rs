@@ -23,15 +23,15 @@ fn pool_ignores_quota(subject: &Subject<'_>, findings: &mut Findings) {
     let pools = subject.default_pools();
     let Some(first) = pools.first() else { return };
     let kinds = words::list(pools.iter().map(|pool| pool.kind), "and");
-    let (each, sizes) = if pools.len() > 1 { ("each of ", "pools") } else { ("", "pool") };
+    // It is the same whichever pools are left, so that `tune` may size one of them at a time.
     let message = format!(
-        "TensorFlow would start {visible} threads in {each}its {kinds} {sizes}, under a quota of {} on {}",
+        "TensorFlow would start {visible} threads in each default pool, under a quota of {} on {}",
         words::count(cpus as usize, "CPU"),
         machine.title()
     );
     let lines = pools.iter().map(|pool| format!("{} = {}", pool.field.name, pool.usual));
     let place = subject.config.get(first.field).place().unwrap_or(subject.context.profile);
     findings
-        .flag(place, "leaves the size to `cpu.visible`", message)
+        .flag(place, &format!("leaves {kinds} threads to `cpu.visible`"), message)
         .help(format!("write {}", words::names(lines, "and")));
 }
