@@ -1,4 +1,5 @@
-# Links against the libraries in TensorFlow's Python wheel: `pip install tensorflow-cpu`, then `make run`.
+# Links against the libraries in TensorFlow's Python wheel: `pip install tensorflow-cpu`, then `make run`
+# for a config that is compiled in, or `make load MODEL=FOLDER` for one that `exec` compiles at start-up.
 
 TFSESSION ?= tfsession
 PYTHON ?= python3
@@ -9,9 +10,16 @@ CFLAGS = -std=c99 -Wall -Wextra -isystem $(TF)/include
 LDFLAGS = -fuse-ld=gold -L$(TF) -Wl,-rpath,$(TF)
 LDLIBS = -l:libtensorflow_cc.so.2 -l:libtensorflow_framework.so.2
 
-.PHONY: run
+.PHONY: run load
 run: session.out/main
 	$<
+
+load: session.out/load_model
+	$(TFSESSION) exec --verbose -- $< $(MODEL)
+
+session.out/load_model: load_model.c from_exec.h
+	mkdir -p $(@D)
+	$(CC) $(CFLAGS) $< $(LDFLAGS) $(LDLIBS) -o $@
 
 session.out/main: main.c session.out/demo_profile.h
 	$(CC) $(CFLAGS) -Isession.out $< $(LDFLAGS) $(LDLIBS) -o $@

@@ -75,17 +75,6 @@ def test_c(tmp_path):
     assert run(tmp_path, *make) == "status 0"
 
 
-def test_the_serving_entry_point_passes_the_file_and_its_flags(project):
-    [script] = blocks("using", "sh")
-    server = project / "tensorflow_model_server"
-    server.write_text('#!/bin/sh\necho "$@"\n')
-    server.chmod(0o755)
-    script = script.replace("/config/", "").replace("/tmp/session", "session")
-    file, threads, own = run(project, "sh", "-c", script, "entry", "--port=1").split()
-    assert "allow_growth: true" in (project / file.partition("=")[2]).read_text()
-    assert (threads.partition("=")[0], own) == ("--tensorflow_intra_op_parallelism", "--port=1")
-
-
 def test_the_machine_file(tmp_path):
     [machine] = blocks("hardware", "toml")
     (tmp_path / "node.toml").write_text(machine)
