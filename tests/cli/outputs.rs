@@ -122,6 +122,8 @@ fn a_header_names_its_source_and_machine_wherever_it_is_built_from() {
 fn a_build_warns_of_just_what_its_formats_lose_together() {
     const SERVING: &str = "consumer = 'serving'\nallow_soft_placement = true";
     const XLA: &str = "consumer = 'serving'\ngraph_options.optimizer_options.cpu_global_jit = true";
+    const XLA_BY_VARIABLE: &str =
+        "consumer = 'serving'\nenvironment.TF_XLA_FLAGS = '--tf_xla_auto_jit=2'";
     const RUN: &str = "run.timeout_in_ms = 1s";
     for (lines, formats, expected) in [
         (VARIABLE, "binary", "2:lost-in-formats"),
@@ -138,8 +140,9 @@ fn a_build_warns_of_just_what_its_formats_lose_together() {
         (SERVING, "text serving-flags dotenv", ""),
         (SERVING, "serving-platform", ""),
         (&format!("consumer = 'serving'\n{RUN}"), "text", "3:ignored-by-consumer"),
-        (XLA, "text", "3:lost-in-formats"),
-        (XLA, "serving-platform", "3:lost-in-formats"),
+        (XLA, "text", "3:serving-forbids-xla"),
+        (XLA, "serving-platform", "3:serving-forbids-xla"),
+        (XLA_BY_VARIABLE, "dotenv", "3:serving-forbids-xla"),
         (XLA, "serving-platform serving-flags", ""),
         ("consumer = 'triton'\nallow_soft_placement = false", "binary", "3:lost-in-formats"),
         ("consumer = 'triton'\nallow_soft_placement = false", "triton", ""),

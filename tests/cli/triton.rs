@@ -24,6 +24,7 @@ fn five_settings_are_parameters_and_flags() {
 fn any_other_setting_is_a_warning_and_the_format_refuses_it() {
     for line in [
         "log_device_placement = true",
+        "intra_op_parallelism_threads = -1",
         "graph_options.rewrite_options.remapping = OFF",
         "gpu_options.force_gpu_compatible = true",
         "gpu_options.allow_growth = false",

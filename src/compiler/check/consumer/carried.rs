@@ -41,7 +41,12 @@ static BUILDERS: &[Builder] = &[
 
 fn triton() -> Vec<Carried> {
     const BY_MASK: &str = "choose with `devices`, which reaches the server as a mask";
-    let by_other_means = [
+    let conditional = [
+        Carried {
+            path: &[config::INTRA_OP_PARALLELISM_THREADS],
+            when: |_, threads| threads.int() >= 0,
+            otherwise: "its parameter cannot be negative: write a number of threads",
+        },
         Carried {
             path: &[GPU_OPTIONS, gpu::ALLOW_GROWTH],
             when: |subject, grows| {
@@ -63,7 +68,7 @@ fn triton() -> Vec<Carried> {
         },
     ];
     let settings = triton::PARAMETERS.iter().chain(&triton::BACKEND_OPTIONS);
-    settings.map(|setting| always(setting.field)).chain(by_other_means).collect()
+    conditional.into_iter().chain(settings.map(|setting| always(setting.field))).collect()
 }
 
 fn is_from_devices(subject: &Subject<'_>, value: View<'_>) -> bool {

@@ -3,18 +3,16 @@
 use super::{Settings, labelled, names, serving};
 use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Rule, Run, Subject};
-use crate::language::program::{Consumer, Format};
-use crate::tensorflow::serving::XLA_ON_CPU;
+use crate::language::program::Consumer;
 
 pub const LOST_IN_FORMATS: Rule = Rule {
     name: "lost-in-formats",
     severity: Severity::Warning,
     summary: "No format of the build carries part of the profile",
     why: "Only `env` and `dotenv` hold `environment`. TF Serving and Triton read only their own formats, \
-          and the Go and .NET bindings take no `RunOptions`. TF Serving fails every request that XLA would \
-          compile unless it has a flag for that. `build` and `watch` judge the formats that they write; \
-          `check` and the editor judge a profile's own `formats`. Allow the rule where the rest reaches \
-          the program in another way, such as `exec`.",
+          and the Go and .NET bindings take no `RunOptions`. `build` and `watch` judge the formats that \
+          they write; `check` and the editor judge a profile's own `formats`. Allow the rule where the \
+          rest reaches the program in another way, such as `exec`.",
     bad: "formats = [\"binary\"]\nenvironment.TF_ENABLE_ONEDNN_OPTS = 0",
     good: "formats = [\"binary\", \"dotenv\"]\nenvironment.TF_ENABLE_ONEDNN_OPTS = 0",
     run: Run::Profile(lost_in_formats),
@@ -32,12 +30,11 @@ fn lost_in_formats(subject: &Subject<'_>, findings: &mut Findings) {
             findings.add(labelled(findings.warning(message), settings, label).help(help));
         }
     };
-    let is_for_serving = subject.context.consumer == Consumer::Serving;
-
     if !delivery.formats.iter().any(|format| format.holds_environment()) {
         let variables = subject.evaluated.environment.iter();
         let variables: Vec<_> =
             variables.map(|it| (it.span, format!("environment.{}", it.name))).collect();
+        let is_for_serving = subject.context.consumer == Consumer::Serving;
         let exec = if is_for_serving { "exec --serving" } else { "exec" };
         let help = format!(
             "add the format `dotenv` for a container, or `env` for a shell; or start the program \
@@ -49,16 +46,6 @@ fn lost_in_formats(subject: &Subject<'_>, findings: &mut Findings) {
     if !delivery.as_variables() && !serving::lacks_session_file(subject) {
         let settings = subject.undelivered();
         lose(&settings, "would not reach the program", way_to_carry(subject, &settings));
-    }
-    if (is_for_serving || delivery.has(Format::ServingPlatform))
-        && !delivery.has(Format::ServingFlags)
-        && subject.gets_whole_config()
-        && subject.is_in(XLA_ON_CPU.releases)
-        && let Some(xla) = subject.xla_request()
-    {
-        let help = "TF Serving would fail each request: add the format `serving-flags`, \
-                    and give the server those too";
-        lose(&[(xla, XLA_ON_CPU.to_string())], "needs that flag", help);
     }
 }
 

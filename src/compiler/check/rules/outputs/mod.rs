@@ -12,6 +12,7 @@ pub const RULES: &[Rule] = &[
     variables::NOT_CARRIED,
     variables::MASK_RENUMBERS,
     serving::OVERWRITES,
+    serving::FORBIDS_XLA,
     serving::TOO_OLD,
 ];
 

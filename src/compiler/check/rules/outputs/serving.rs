@@ -1,10 +1,10 @@
-//! What TF Serving does not take from a session config file.
+//! What TF Serving takes only as flags, or only from some release on.
 
 use super::{labelled, names};
 use crate::base::{Severity, words};
 use crate::compiler::check::{Findings, Route, Rule, Run, Subject};
 use crate::language::program::{Consumer, Format};
-use crate::tensorflow::serving::{SESSION_FILE, needed_flags};
+use crate::tensorflow::serving::{SESSION_FILE, XLA_ON_CPU, needed_flags};
 use crate::tensorflow::variables::CARRIERS;
 
 pub const OVERWRITES: Rule = Rule {
@@ -51,6 +51,32 @@ fn overwrites(subject: &Subject<'_>, findings: &mut Findings) {
             .iter()
             .fold(warning, |it, flag| flag.label(it, &format!("needs `--{}`", flag.setting.name))),
     );
+}
+
+pub const FORBIDS_XLA: Rule = Rule {
+    name: "serving-forbids-xla",
+    severity: Severity::Warning,
+    summary: "TF Serving does not get the flag that lets XLA run",
+    why: "Without `--xla_cpu_compilation_enabled`, the server fails each request that XLA would compile. \
+          No file or variable can stand in for the flag. Allow the rule if you give it by hand.",
+    bad: "consumer = \"serving\"\nformats = [\"text\"]\ngraph_options.optimizer_options.cpu_global_jit = true",
+    good: "consumer = \"serving\"\nformats = [\"text\", \"serving-flags\"]\ngraph_options.optimizer_options.cpu_global_jit = true",
+    run: Run::Profile(forbids_xla),
+};
+
+fn forbids_xla(subject: &Subject<'_>, findings: &mut Findings) {
+    let delivery = subject.context.delivery;
+    if (subject.context.consumer == Consumer::Serving || delivery.has(Format::ServingPlatform))
+        && (delivery.is_build() || *delivery.route == Route::Exec)
+        && !delivery.has(Format::ServingFlags)
+        && subject.is_in(XLA_ON_CPU.releases)
+        && let Some(xla) = subject.xla_request()
+    {
+        let message = format!("TF Serving would fail each request without `{XLA_ON_CPU}`");
+        findings
+            .flag(xla, "turns XLA on", message)
+            .help("add the format `serving-flags`, or use `tfsession exec --serving`");
+    }
 }
 
 pub const TOO_OLD: Rule = Rule {
