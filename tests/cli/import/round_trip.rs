@@ -313,3 +313,49 @@ fn damaged_input_is_imported_or_refused_but_never_panics() {
     }
     assert!((1..2_000).contains(&refused));
 }
+
+#[test]
+fn a_damaged_deployment_is_imported_or_refused_but_never_panics() {
+    let samples = std::fs::read_dir(repository(".fuzz/samples")).unwrap();
+    let samples = BTreeSet::from_iter(samples.map(|entry| entry.unwrap().path()));
+    let pieces = [
+        "",
+        "\\",
+        "\"",
+        "'",
+        "`",
+        "$",
+        "${",
+        "$(",
+        "$((",
+        "}",
+        ")",
+        "{{",
+        "}}",
+        "[",
+        "<<",
+        "\n",
+        "\r",
+        " ",
+        "=",
+        ":",
+        "#",
+        "-",
+        "&",
+        "*",
+        "é",
+        "\u{10ffff}",
+    ];
+    let (mut generator, mut refused) = (Generator::new(), 0);
+    for path in samples.iter().cycle().take(1_500) {
+        let mut damaged = std::fs::read(path).unwrap();
+        for _ in 0..generator.pick(1..4) {
+            let at = generator.pick(0..=damaged.len());
+            let end = (at + generator.pick(select(vec![0, 0, 1, 5, 999]))).min(damaged.len());
+            damaged.splice(at..end, generator.pick(select(pieces.to_vec())).bytes());
+        }
+        let name = path.file_name().unwrap().to_str().unwrap();
+        refused += usize::from(try_import(name, &damaged, None, Message::Config).is_none());
+    }
+    assert!((100..1_400).contains(&refused), "{refused}");
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use parse_dockerfile::{Command, Dockerfile, Instruction, Source, Stage};
 
 use super::notes::{Context, Notes, Passage};
-use super::value::Value;
+use super::value::{Value, is_capitals};
 use super::{bash, command, read_quoted_file, script};
 use crate::base::{Span, limits};
 use crate::tools::import::malformed;
@@ -39,7 +39,7 @@ pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
 fn with_document_first(line: &str) -> String {
     let delimiter = line.strip_prefix("RUN ").and_then(|rest| rest.split_once("<<"));
     let delimiter = delimiter.and_then(|(_, rest)| rest.split_whitespace().next());
-    match delimiter.filter(|it| it.trim_matches(['-', '"', '\'']).starts_with(char::is_uppercase)) {
+    match delimiter.filter(|it| is_capitals(it.trim_matches(['-', '"', '\'']))) {
         Some(delimiter) => {
             let padding = " ".repeat(line.len().saturating_sub("RUN <<\n".len() + delimiter.len()));
             format!("RUN {padding}<<{delimiter}\n")

@@ -63,7 +63,8 @@ fn read_as(notes: &mut Notes<'_>, passage: Passage<'_>, form: InputForm) {
 
 /// Reads a file that stands inside another, such as a here-document or a ConfigMap's script.
 fn read_quoted_file(notes: &mut Notes<'_>, text: &str, place: Span) {
-    if !names::is_mentioned(text) && !(text.contains('\n') && names::is_named(text)) {
+    let has_setting = names::is_mentioned(text) || text.contains('\n') && names::is_named(text);
+    if !has_setting {
         return notes.notice_server(text);
     }
     let is_code = super::source_code::is_recognised(text) && !text.starts_with("#!");

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::value::is_capitals;
 use crate::compiler::emit::launch;
 use crate::language::program::Consumer;
 use crate::tensorflow::serving::{FLAGS, PLATFORM_FILE, SESSION_FILE, SESSION_PARALLELISM};
@@ -51,7 +52,7 @@ pub fn serving_flags() -> impl Iterator<Item = &'static str> {
 pub fn is_variable(name: &str) -> bool {
     variables::named(name).is_some()
         || variables::myth(name).is_some()
-        || variables::meant_by(name).is_some()
+        || is_capitals(name) && variables::meant_by(name).is_some()
         || [launch::CONFIG, launch::RUN].contains(&name)
 }
 

@@ -249,7 +249,9 @@ impl<'a> Script<'a> {
                         notes.report(warning.at(word.place, "the profile keeps it"));
                     }
                 }
-                "variable_name" if self.passage.text[child.end_byte()..].starts_with(" =") => {
+                "variable_name"
+                    if names::is_variable(name) && text.contains(&format!("{name} =")) =>
+                {
                     notes.pass_over(&format!("{name}="), word.place, SPACED);
                 }
                 "variable_assignment" | "variable_name" => {

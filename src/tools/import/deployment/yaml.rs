@@ -120,12 +120,13 @@ impl Reader<'_> {
     fn entry(&self, notes: &mut Notes<'_>, parent: &str, key: &Node, value: &Node) {
         let name = key.text().unwrap_or_default();
         let flag = names::serving_flags().find(|flag| *flag == name.trim_start_matches('-'));
+        let written = self.passage.text.get(value.range.clone()).unwrap_or_default();
+        let is_quoted = written.starts_with(['"', '\'']);
         let place = self.passage.span(key.range.start..value.range.end.max(key.range.end));
         notes.under(self.context(notes, key), |notes| match (value.text(), flag) {
             _ if IDLE.contains(&name) => {}
             // Compose passes the host's value on, if it has one.
-            (Some("~" | "null" | ""), _)
-                if !self.passage.text[value.range.clone()].contains(['"', '\'']) => {}
+            (Some("~" | "null" | ""), _) if !is_quoted => {}
             (Some(text), _) if is_capitals(name) => {
                 self.variable(notes, name, interpolated(text), place)
             }

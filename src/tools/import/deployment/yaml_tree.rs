@@ -48,7 +48,7 @@ pub fn documents(text: &str) -> Result<Vec<Node>, (String, usize)> {
     for event in Parser::new_from_str(text) {
         let (event, span) =
             event.map_err(|error| (error.info().to_owned(), offset(error.marker())))?;
-        let mut range = offset(&span.start)..offset(&span.end);
+        let mut range = offset(&span.start)..offset(&span.end).max(offset(&span.start));
         let content = match event {
             Event::SequenceStart(..) | Event::MappingStart(..) => {
                 if open.len() == limits::NESTING {
