@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from . import _environment, _mask, _process
 from ._command import Compiled, CompileError, compile_profile, devices
+from ._current import current
 
 if TYPE_CHECKING:
     from tensorflow.core.protobuf.config_pb2 import ConfigProto, RunOptions
@@ -27,6 +28,7 @@ __all__ = [
     "Profile",
     "ProfileWarning",
     "apply",
+    "current",
     "devices",
     "load",
 ]

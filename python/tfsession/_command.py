@@ -96,6 +96,14 @@ def _ask(
     arguments: list[str], given: str = "", environment: Mapping[str, str] | None = None
 ) -> tuple[dict[str, Any], str]:
     """Returns the command's JSON and its warnings."""
+    output, report = run(arguments, given, environment)
+    return json.loads(output), report
+
+
+def run(
+    arguments: list[str], given: str = "", environment: Mapping[str, str] | None = None
+) -> tuple[str, str]:
+    """Returns what the command prints, and its warnings."""
     command = [_program(), *arguments]
     done = subprocess.run(
         command, input=given.encode(), env=environment, capture_output=True, check=False
@@ -103,7 +111,7 @@ def _ask(
     report = done.stderr.decode(errors="replace").rstrip()
     if done.returncode != 0:
         raise CompileError(f"\n{report}" if report else f"tfsession gave status {done.returncode}")
-    return json.loads(done.stdout), report
+    return done.stdout.decode(), report
 
 
 def _text(name: str, value: object) -> str:

@@ -8,8 +8,8 @@ from verdicts import HERE, PYTHON, unsteered
 
 
 @pytest.fixture
-def python(tmp_path):
-    """Runs a script beside a source, with the module and the command laid out as pip would."""
+def site(tmp_path):
+    """A folder for PYTHONPATH, with the module and the command laid out as pip would."""
     site = tmp_path / "site"
     for folder in ("bin", "tfsession-0.dist-info"):
         (site / folder).mkdir(parents=True)
@@ -17,6 +17,12 @@ def python(tmp_path):
     (site / "bin" / "tfsession").symlink_to(os.path.abspath(os.environ["TFSESSION"]))
     (site / "tfsession-0.dist-info" / "METADATA").write_text("Name: tfsession\nVersion: 0\n")
     (site / "tfsession-0.dist-info" / "RECORD").write_text("bin/tfsession,,\n")
+    return site
+
+
+@pytest.fixture
+def python(tmp_path, site):
+    """Runs a script beside a source, and returns the JSON that it prints."""
 
     def python(source, script):
         (tmp_path / "a.tfsession").write_text(textwrap.dedent(source))
