@@ -77,7 +77,8 @@ class Model:
     def speeds(self, sources: Collection[str], turns: int) -> dict[str, float]:
         """Runs per second, or 0. The processes take short turns, so all meet the same noise."""
         with ThreadPoolExecutor(CPUS) as pool:
-            timers = {it: timer for it, timer in zip(sources, pool.map(self.load, sources)) if timer}
+            loaded = zip(sources, pool.map(self.load, sources))
+            timers = {source: timer for source, timer in loaded if timer}
         found: dict[str, list[float]] = {source: [] for source in timers}
         for _ in range(turns):
             for source in random.sample(list(timers), len(timers)):
