@@ -53,7 +53,7 @@ impl<'a> Process<'a> {
         let (sender, answers) = mpsc::channel();
         thread::spawn(move || {
             let mut stdout = BufReader::new(stdout);
-            std::iter::from_fn(|| wire::receive(&mut stdout)).try_for_each(|it| sender.send(it))
+            std::iter::from_fn(|| wire::receive(&mut stdout)).all(|it| sender.send(it).is_ok())
         });
         let log = thread::spawn(move || {
             let mut bytes = Vec::new();
