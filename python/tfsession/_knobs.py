@@ -22,6 +22,8 @@ class Knob(NamedTuple):
     """The calls' first arguments."""
     is_fixed: bool = False
     """Whether TensorFlow refuses a change once it has started."""
+    has_moving_default: bool = False
+    """Whether it must be set even when it already reads as wanted."""
 
     def read(self) -> Any:
         return self.getter(*self.of)
@@ -41,7 +43,7 @@ def turn(wanted: dict[Knob, Any]) -> None:
     current = {knob: knob.read() for knob in {**_originals, **wanted}}
     # The fixed ones come first, so that a call that TensorFlow refuses changes nothing.
     for knob, value in sorted([*steps, *wanted.items()], key=lambda step: not step[0].is_fixed):
-        if current[knob] != value:
+        if current[knob] != value or knob.has_moving_default:
             knob.setter(*knob.of, value)
         if knob in wanted:
             _originals.setdefault(knob, current[knob])
@@ -89,6 +91,11 @@ VISIBLE_GPUS = Knob(
     lambda gpus: devices.set_visible_devices(gpus, "GPU"),
     is_fixed=True,
 )
-SOFT_PLACEMENT = Knob(tf.config.get_soft_device_placement, tf.config.set_soft_device_placement)
+# Until it is set, it is on exactly when execution is eager, which a script may turn on later.
+SOFT_PLACEMENT = Knob(
+    tf.config.get_soft_device_placement,
+    tf.config.set_soft_device_placement,
+    has_moving_default=True,
+)
 LOG_PLACEMENT = Knob(tf.debugging.get_log_device_placement, tf.debugging.set_log_device_placement)
 JIT = Knob(lambda: context.context()._optimizer_jit, _set_jit)

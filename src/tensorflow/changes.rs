@@ -9,6 +9,8 @@ use super::schema::Releases;
 pub const NEGATIVE_SIZE_ABORTS: Releases = Releases::until(2, 21);
 /// The pool index is checked even where steps run on the calling thread.
 pub const POOL_INDEX_ALWAYS_CHECKED: Releases = Releases::until(2, 2);
+/// A negative inter-op count leaves the shared pool one thread, where it once kept its default size.
+pub const CALLER_MODE_SHRINKS_POOL: Releases = Releases::since(2, 11);
 /// A step's deadline is counted in nanoseconds, in 64 bits.
 pub const DEADLINE_OVERFLOWS: Releases = Releases::until(2, 15);
 /// Making a debug folder walks up its parents without end, unless it reaches one that exists.

@@ -8,7 +8,7 @@ import json
 import subprocess
 
 import pytest
-from verdicts import HERE, PYTHON, listing, tfsession, unsteered
+from verdicts import HERE, PYTHON, RELEASE, is_before, listing, tfsession, unsteered
 
 
 def pool(name, size):
@@ -26,11 +26,12 @@ GROUPS = [
 ]
 PAIRS = [pair for group in GROUPS for pair in itertools.combinations(group, 2)]
 PAIRS += [(pool("a", 5), pool("a", 5))]
+XLA_POOL = "1.15 gives its XLA_CPU device more intra-op threads, which a count cannot tell apart"
 
 
 def write(folder, first, second):
     source = folder / "pair.tfsession"
-    source.write_text(f"[profile.a]\n{first}\n[profile.b]\n{second}\n")
+    source.write_text(f'tensorflow = "{RELEASE}"\n[profile.a]\n{first}\n[profile.b]\n{second}\n')
     return source
 
 
@@ -50,6 +51,8 @@ def seen(tmp_path_factory):
 
 @pytest.mark.parametrize("pair", PAIRS)
 def test_the_verdict_is_what_happens(seen, tmp_path, pair):
+    if is_before("2.0") and "TF_OVERRIDE_GLOBAL_THREADPOOL" in pair[1]:
+        pytest.skip(XLA_POOL)
     source = write(tmp_path, pair[0], f'beside = "a"\n{pair[1]}')
     report = tfsession("check", source, "--message-format", "json", check=False).stderr
     codes = {json.loads(line)["code"] for line in report.splitlines()}
@@ -62,6 +65,7 @@ def test_the_verdict_is_what_happens(seen, tmp_path, pair):
         assert ("first-session-sets-threads" in codes) == order_matters
 
 
+@pytest.mark.skipif(is_before("2.0"), reason=XLA_POOL)
 def test_a_default_pool_has_a_thread_for_each_visible_cpu(seen):
     default, five = (order["threads"] for order in seen["", f"{INTRA} = 5"])
     assert default - five == listing("devices")["cpu"]["visible"] - 5

@@ -1,5 +1,6 @@
 //! What a session settles for its whole process, and so for every other session in it.
 
+use crate::tensorflow::changes::CALLER_MODE_SHRINKS_POOL;
 use std::cell::Cell;
 
 use serde::{Deserialize, Serialize};
@@ -157,8 +158,9 @@ fn pools(subject: &Subject<'_>) -> Vec<Pool> {
         pools.extend(pool(PoolName::IntraOp, subject.intra(), size(&INTRA_OP)));
     }
     if subject.shares_inter_op_pool() {
-        // A session that runs on its caller's thread still makes the pool, with one thread.
-        let threads = if subject.in_caller_mode() { Some(1) } else { size(&INTER_OP) };
+        // A session that runs on its caller's thread still makes the pool.
+        let shrinks = subject.in_caller_mode() && subject.is_in(CALLER_MODE_SHRINKS_POOL);
+        let threads = if shrinks { Some(1) } else { size(&INTER_OP) };
         pools.extend(pool(PoolName::InterOp, subject.inter(), threads));
     }
     for listed in subject.pools().items().filter(|listed| listed.get(GLOBAL_NAME).is_on()) {
