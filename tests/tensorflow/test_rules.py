@@ -92,6 +92,10 @@ OUT_OF_SIGHT = {
     "variable-changes-kind": "never reaches TensorFlow",
     "not-carried": "is about `exec`",
     "serving-overwrites": "needs TF Serving",
+    "serving-forbids-xla": "needs TF Serving",
+    "serving-too-old": "needs TF Serving",
+    "lost-in-formats": "is about `build`",
+    "mask-renumbers": "is about `build`",
     "mlir-bridge-conflict": "the bridge leaves a CPU graph as it is",
     "optimizer-errors-never-fail": "needs a pass that fails",
 }
