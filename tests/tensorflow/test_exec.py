@@ -53,9 +53,10 @@ print(json.dumps([len(tf.compat.v1.Session(config=config).list_devices()), run.t
     assert run_under(tmp_path, settings, program) == [3, 2000]
 
 
-def test_doctor_finds_the_wheel_and_knows_that_it_has_no_cuda():
+def test_doctor_finds_the_wheel_and_blames_it_only_where_there_is_a_card():
     command = [TFSESSION, "doctor", "--python", sys.executable, "--format", "json"]
     result = subprocess.run(command, capture_output=True, check=False)
     report = json.loads(result.stdout)
     assert (result.returncode, report["tensorflow"]) == (1, "2.22")
-    assert "cpu-only-wheel" in [finding["code"] for finding in report["findings"]]
+    codes = [finding["code"] for finding in report["findings"]]
+    assert ("cpu-only-wheel" in codes) != ("no-gpu" in codes)
