@@ -13,8 +13,8 @@
   "The keys of a file's top level.")
 
 (defconst tfsession--own-keys
-  '("extends" "beside" "abstract" "run" "devices" "gpu_memory" "vars" "require"
-    "environment" "consumer" "formats" "package" "machines" "allow")
+  '("extends" "abstract" "run" "devices" "gpu_memory" "vars" "require"
+    "environment" "consumer" "formats" "package" "machines" "allow" "beside")
   "The keys of a profile that are not TensorFlow's.")
 
 (rx-define tfsession--key (+ (any alnum "_-")))

@@ -34,4 +34,4 @@
 ([(profile (entry (path . (key) @keyword)))
   (path (profile_name) . (key) @keyword)]
   (#any-of? @keyword
-    "extends" "beside" "abstract" "run" "devices" "gpu_memory" "vars" "require" "environment" "consumer" "formats" "package" "machines" "allow"))
+    "extends" "abstract" "run" "devices" "gpu_memory" "vars" "require" "environment" "consumer" "formats" "package" "machines" "allow" "beside"))

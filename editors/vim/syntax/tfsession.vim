@@ -13,7 +13,7 @@ syntax sync fromstart
 let s:key = '\%([A-Za-z0-9_-]\+\|"\%([^"\\]\|\\.\)*"\|''[^'']*''\)'
 let s:key_end = '[A-Za-z0-9_-]\@!'
 let s:top_keys = '\%(tensorflow\|import\|vars\|profile\)' . s:key_end
-let s:own_keys = '\%(extends\|beside\|abstract\|run\|devices\|gpu_memory\|vars\|require\|environment\|consumer\|formats\|package\|machines\|allow\)' . s:key_end
+let s:own_keys = '\%(extends\|abstract\|run\|devices\|gpu_memory\|vars\|require\|environment\|consumer\|formats\|package\|machines\|allow\|beside\)' . s:key_end
 let s:header = '^\s*\[\[\=\s*'
 let s:profile = 'profile\s*\.\s*'
 
