@@ -46,7 +46,8 @@ def save_sparse(folder):
     """In the first style of SavedModel, since a `tf.function` makes three inputs of a sparse one."""
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
         x = tf.compat.v1.sparse_placeholder(tf.float32)
-        with tf.control_dependencies([tf.assert_equal(tf.sparse.to_dense(x), [[0.0, 5], [7, 0]])]):
+        expected = [[0.0, 1.0], [2.0, 0.0]] * x.values[0:1]
+        with tf.control_dependencies([tf.assert_equal(tf.sparse.to_dense(x), expected)]):
             y = tf.identity(x.values)
         tf.compat.v1.saved_model.simple_save(session, str(folder), {"x": x}, {"y": y})
 

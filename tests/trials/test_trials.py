@@ -142,7 +142,7 @@ def test_arrays_arrive_as_numpy_saved_them(models):
 
 
 def test_a_sparse_input_is_given_in_its_parts(models):
-    parts = {"x.indices": [[0, 1], [1, 0]], "x.values": [5, 7], "x.dense_shape": [2, 2]}
+    parts = {"x.indices": [[0, 1], [1, 0]], "x.values": [3, 6], "x.dense_shape": [2, 2]}
     np.savez("parts.npz", **parts)
     assert bench(models / "sparse", "--inputs", "parts.npz")[::2] == (0, {})
 
