@@ -65,9 +65,11 @@ class Model:
             file = Path(folder, "p.tfsession")
             file.write_text(source)
             try:
-                tfsession("build", file, "--deny-warnings", "--tensorflow=2.22")
+                tfsession("check", file, "--deny-warnings", "--tensorflow=2.22")
             except subprocess.CalledProcessError:
                 return None
+            # It warns that these files lack `environment`, which `exec` gives the program.
+            tfsession("build", file, "--tensorflow=2.22")
             timer = Timer(file, self)
             if timer.speed(0) and timer.speed(TURN, PATIENCE / 3):
                 return timer
