@@ -139,11 +139,11 @@ def test_rust(folder):
     target = ROOT / "target" / "rust-example"
     run(
         EXAMPLES / "rust",
-        *["cargo", "build", "--quiet", "--locked", f"--target-dir={target}"],
+        *["cargo", "build", "--quiet", "--locked", "--examples", f"--target-dir={target}"],
         f"--config={links}.rustc-link-search={[str(WHEEL)]}",
         f"--config={links}.rustc-link-lib={[f'dylib:+verbatim={it}' for it in LIBRARIES]}",
     )
-    program = target / "debug" / "load-model"
+    program = target / "debug" / "examples" / "load_model"
     assert_has_the_profiles_devices(folder, program, "ranker", LD_LIBRARY_PATH=str(WHEEL))
 
 

@@ -1,6 +1,6 @@
 //! Loads a SavedModel with the config that `exec` compiled, and lists the session's devices.
 //!
-//!     tfsession exec ../c/session.tfsession -- cargo run MODEL
+//!     tfsession exec ../c/session.tfsession -- cargo run --example load_model MODEL
 
 use std::env;
 use std::error::Error;
