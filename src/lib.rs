@@ -33,7 +33,7 @@ pub mod internals {
     pub use crate::cli::main;
     pub use crate::compiler::{check, driver, emit};
     pub use crate::language::{syntax, value};
-    pub use crate::machine::{Machine, world};
+    pub use crate::machine::{Machine, world, write as write_machine};
     pub use crate::system::saved_model::open as open_model;
     pub use crate::system::{System, search};
     pub use crate::tensorflow::{message, saved_model};

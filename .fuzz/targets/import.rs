@@ -14,8 +14,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let world = &tfsession_fuzz::Memory("");
     let input = Input { path: Path::new("input"), bytes, world };
     let message = if bytes.len().is_multiple_of(8) { Message::Run } else { Message::Config };
-    // The content seldom leads to a deployment's reader, so those are also named.
-    let named = [InputForm::Shell, InputForm::Dockerfile, InputForm::Env, InputForm::Yaml];
+    // The content leads to only one or two readers, so each is also named.
+    let named = InputForm::TABLE.map(|(form, ..)| form);
     for form in named.map(Some).into_iter().chain([None]) {
         read(&input, form, message);
     }
@@ -23,7 +23,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
 fn read(input: &Input<'_>, form: Option<InputForm>, message: Message) {
     let mut sources = Sources::default();
-    match import::read(input, form, message, &mut sources) {
+    let result = import::read(input, form, message, &mut sources);
+    for diagnostic in result.as_ref().map_or_else(|errors| errors, |found| &found.warnings) {
+        render(diagnostic, &sources, MessageFormat::Human, false);
+    }
+    match result {
         // Whatever can be read must come back from its profile as the same message.
         Ok(found) => match found.into_profile("p", &Request::default(), input.world) {
             Ok(_) => {}
@@ -34,11 +38,6 @@ fn read(input: &Input<'_>, form: Option<InputForm>, message: Message) {
                 "{error:?}"
             ),
         },
-        Err(errors) => {
-            assert!(!errors.is_empty());
-            for error in errors {
-                render(&error, &sources, MessageFormat::Human, false);
-            }
-        }
+        Err(errors) => assert!(errors.iter().any(|it| it.is_error())),
     }
 }

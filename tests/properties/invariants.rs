@@ -8,16 +8,18 @@ use std::sync::Arc;
 use tfsession::internals::diagnostic::Code;
 use tfsession::internals::driver::{MachineChoice, Project, Request};
 use tfsession::internals::explain::Explainer;
+use tfsession::internals::import::Input;
 use tfsession::internals::message::binary;
 use tfsession::internals::render::{MessageFormat, render};
 use tfsession::internals::source::Sources;
 use tfsession::internals::world::World;
-use tfsession::internals::{Machine, format, ide, syntax};
+use tfsession::internals::{Machine, format, ide, syntax, write_machine};
 
 pub const SOURCE: &str = "source.tfsession";
 const MACHINE: &str = "workstation.toml";
 
-/// One source, one file for it to import and one machine, with no disk behind them.
+/// One source, one file for it to import and one machine, with no disk behind them. Each line
+/// `# NAME=value` of the source is an environment variable.
 pub struct Memory<'a>(pub &'a str);
 
 impl World for Memory<'_> {
@@ -37,7 +39,10 @@ impl World for Memory<'_> {
     }
 
     fn env(&self, name: &str) -> Option<OsString> {
-        (name == "WORKERS").then(|| "2".into())
+        let in_source = |line: &str| {
+            Some(line.strip_prefix("# ")?.strip_prefix(name)?.strip_prefix('=')?.into())
+        };
+        self.0.lines().find_map(in_source).or((name == "WORKERS").then(|| "2".into()))
     }
 
     fn live_machine(&self) -> Arc<dyn Machine> {
@@ -71,6 +76,26 @@ pub fn compiles_or_says_why(text: &str) -> Vec<Option<[Vec<u8>; 2]>> {
         Some([binary::encode(&checked.config), binary::encode(&checked.run)])
     });
     outputs.collect()
+}
+
+/// Returns whether the text is a machine file.
+pub fn a_machine_file_reads_back(text: &str) -> bool {
+    let path = Path::new("machine.toml");
+    let written_again = |text: &str| {
+        let source = Memory(include_str!("../../examples/serving.tfsession"));
+        let world = Input { path, bytes: text.as_bytes(), world: &source };
+        let machine = || MachineChoice::File(path.into());
+        let mut project = Project::load(&world, &[SOURCE.into()]);
+        let request = Request { machines: vec![machine()], ..Request::default() };
+        for diagnostic in project.compile(&world, &request, |_, _| Ok(())).diagnostics {
+            render(&diagnostic, &project.sources, MessageFormat::Human, false);
+        }
+        let machine = machine().open(&world, &mut Sources::default()).ok()?;
+        Some(write_machine::toml(&*machine, &Vec::from_iter(machine.gpus().unwrap())))
+    };
+    let Some(once) = written_again(text) else { return false };
+    assert_eq!(written_again(&once), Some(once));
+    true
 }
 
 /// Asks all that an editor can, at an offset.

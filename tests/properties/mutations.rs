@@ -9,7 +9,8 @@ use tfsession::internals::diagnostic::Code;
 use tfsession::internals::{search, syntax};
 
 use crate::invariants::{
-    an_editor_gets_answers, compiles_or_says_why, formatting_keeps_the_meaning,
+    a_machine_file_reads_back, an_editor_gets_answers, compiles_or_says_why,
+    formatting_keeps_the_meaning,
 };
 
 static EXAMPLES: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -37,6 +38,15 @@ fn every_prefix_of_every_example() {
                 an_editor_gets_answers(&example[..end], end);
             }
         }
+    }
+}
+
+#[test]
+fn a_machine_file_with_any_line_missing() {
+    let machine = include_str!("../../examples/machines/workstation.toml");
+    assert!(a_machine_file_reads_back(machine));
+    for line in machine.split_inclusive('\n') {
+        a_machine_file_reads_back(&machine.replacen(line, "", 1));
     }
 }
 

@@ -35,9 +35,11 @@ pub fn read(mut bytes: &[u8], signature: &Signature) -> Result<Vec<Request>, Str
         let tensors = signature.inputs.iter().map(|slot| {
             let key = quoted(&slot.key);
             let found = inputs.remove(&slot.key).ok_or(format!("a request lacks input {key}"))?;
-            let tensor = tensor(found, slot.element, &mut room);
-            let tensor = tensor.map_err(|cause| format!("input {key} {cause}"))?;
-            slot.takes(&tensor.shape).map(|()| tensor)
+            let dimensions = found.tensor_shape.iter().flat_map(|shape| &shape.dim);
+            let shape: Vec<_> = dimensions.map(|dim| dim.size).collect();
+            slot.takes(&shape)?;
+            tensor(found, shape, slot.element, &mut room)
+                .map_err(|cause| format!("input {key} {cause}"))
         });
         requests.push(Request { tensors: tensors.collect::<Result<_, _>>()? });
     }
@@ -65,14 +67,21 @@ fn example_inputs(request: ExampleRequest) -> BTreeMap<String, TensorProto> {
     [("inputs".to_owned(), tensor)].into()
 }
 
-fn tensor(proto: TensorProto, element: Element, room: &mut u64) -> Result<Tensor, String> {
-    let unfit = || format!("is no whole tensor of {}", element.name());
-    let dimensions = proto.tensor_shape.iter().flat_map(|shape| &shape.dim);
-    let shape: Vec<i64> = dimensions.map(|dim| dim.size).collect();
+fn tensor(
+    proto: TensorProto,
+    shape: Vec<i64>,
+    element: Element,
+    room: &mut u64,
+) -> Result<Tensor, String> {
+    let unfit = || format!("is not a complete tensor of {}", element.name());
     let count = shape.iter().try_fold(1, |count: u64, &it| count.checked_mul(it.try_into().ok()?));
     let count = count.filter(|_| proto.dtype == i32::from(element)).ok_or_else(unfit)?;
-    let longest = proto.string_val.iter().map(|text| text.len() + size_of::<Vec<u8>>()).next_back();
-    let size = count.saturating_mul(longest.unwrap_or(element.size().max(1)) as u64);
+    // The last string is the one that may be repeated.
+    let each = match element {
+        Element::String => size_of::<Vec<u8>>() + proto.string_val.last().map_or(0, Vec::len),
+        _ => element.size().max(1),
+    };
+    let size = count.saturating_mul(each as u64);
     *room = room.checked_sub(size).ok_or("passes the limit of 512 MiB")?;
 
     if element == Element::String {
