@@ -1,7 +1,8 @@
 ;;; tfsession-mode.el --- Edit tfsession profiles  -*- lexical-binding: t -*-
 
-;; Version: 0.1.0
+;; Version: 0.2.0
 ;; Package-Requires: ((emacs "28.1"))
+;; SPDX-License-Identifier: Apache-2.0
 
 ;;; Commentary:
 

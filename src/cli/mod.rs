@@ -19,6 +19,7 @@ mod init;
 mod inputs;
 mod load;
 mod lsp;
+mod man;
 mod measuring;
 mod model;
 mod options;
@@ -120,6 +121,8 @@ enum Command {
     Lsp(lsp::Arguments),
     /// Print a shell's completion script
     Completions(completions::Arguments),
+    /// Print the manual page
+    Man(man::Arguments),
     /// Hand a profile to the Python package
     #[command(hide = true)]
     Load(load::Arguments),
@@ -156,6 +159,7 @@ pub fn main() -> ExitCode {
         Command::Load(arguments) => load::run(arguments, console),
         Command::Lsp(arguments) => lsp::run(arguments, console),
         Command::Completions(arguments) => completions::run(arguments, console),
+        Command::Man(arguments) => man::run(arguments, console),
     };
     console.conclude(outcome)
 }

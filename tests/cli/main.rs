@@ -26,6 +26,7 @@ mod outputs;
 mod pods;
 mod project;
 mod random_projects;
+mod release;
 mod rules;
 #[cfg(unix)]
 mod safety;

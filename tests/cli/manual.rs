@@ -137,7 +137,7 @@ fn every_command_s_help_has_a_summary_and_an_example() {
         .map(|line| line.trim().split_once(' ').expect("a summary").0)
         .filter(|name| *name != "help")
         .collect();
-    assert_eq!(commands.len(), 19);
+    assert_eq!(commands.len(), 20);
     for command in commands {
         let help = case.run(&format!("{command} --help")).stdout;
         assert!(
