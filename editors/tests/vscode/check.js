@@ -14,7 +14,7 @@ const wrapperRan = () => existsSync(join(folder, "wrapper.ran"));
 writeFileSync(join(folder, "wrapper"), '#!/bin/sh\ntouch "$0.ran"\nexec tfsession "$@"\n', { mode: 0o755 });
 setPath("./wrapper");
 
-await inVSCode(folder, async (page) => {
+await inVSCode("vscode/tfsession.vsix", folder, async (page) => {
   const token = (text) => page.locator(".view-line span span").getByText(text, { exact: true }).first();
   const showing = (selector, text) => page.locator(`${selector}:visible`, { hasText: text }).first().waitFor();
   async function hover(word, text) {

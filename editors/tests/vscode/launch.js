@@ -34,15 +34,15 @@ const SETTINGS = {
   "editor.renderLineHighlight": "none",
 };
 
-/** Opens a folder, which starts out untrusted, and gives the page to `drive`. */
-export async function inVSCode(folder, drive) {
+/** Installs a .vsix file, opens a folder, which starts out untrusted, and gives the page to `drive`. */
+export async function inVSCode(extension, folder, drive) {
   mkdirSync(join(scratch, "data/User"), { recursive: true });
   write("data/User/settings.json", JSON.stringify(SETTINGS));
   // VS Code takes its extensions' PATH from a login shell.
   write(".profile", 'PATH="$(dirname "$TFSESSION"):$PATH"\n');
   const env = { ...environment, SHELL: "/bin/sh", EXTENSIONS_GALLERY: "{}" };
   const state = ["--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")];
-  run("code-server", [...state, "--install-extension", "vscode/tfsession.vsix"], { env });
+  run("code-server", [...state, "--install-extension", extension], { env });
 
   // With a password, since anyone on this machine can reach the port.
   const PASSWORD = crypto.randomUUID();
