@@ -149,8 +149,10 @@ fn read_as(input: &Input<'_>, form: InputForm, message: Message, sources: &mut S
         InputForm::Shell | InputForm::Dockerfile | InputForm::Env | InputForm::Yaml => {
             // A shell would take a CR for part of a word. Lines and columns stay as they are.
             let lines = input.bytes.iter().copied().filter(|&byte| byte != b'\r');
-            let text = text(lines.collect(), input.path, sources)?;
-            return deployment::read(text, form, message);
+            let text = text(lines.collect(), input.path, sources)?.text;
+            let text = text.trim_start_matches('\u{feff}').to_owned();
+            let file = sources.add(input.path, deployment::secrets::hidden(&text));
+            return deployment::read(Text { text: &text, file }, form, message);
         }
     };
     reader(text(input.bytes.to_vec(), input.path, sources)?, message)
@@ -242,6 +244,12 @@ impl<'a> Text<'a> {
 
     fn at(self, span: Span) -> &'a str {
         &self.text[span.range()]
+    }
+
+    /// `part` is a slice of the text.
+    fn place_of(self, part: &str) -> Span {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        self.span(start..start + part.len())
     }
 
     /// All of it but the white space at its ends.

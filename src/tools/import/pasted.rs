@@ -47,6 +47,13 @@ pub fn read(input: Text<'_>, message: Message) -> Attempt {
             .help("if that changes the config, make the same change in the profile");
         found.warnings.push(warning.at(edit.span, "changed here"));
     }
+    if let Some(field) = search::field(input, &tokens, message) {
+        let warning = Code::SuspectCode
+            .warning("the code also builds a config by name, so these bytes may be something else")
+            .at(span(input, literal), "only this is imported")
+            .at(field.span, "a field");
+        found.warnings.extend(source_code::advised(input, vec![warning]));
+    }
     found.warnings.extend(padding(input, literal));
     Ok(found)
 }

@@ -1,7 +1,10 @@
 //! Finds the bytes in source code: the input is a literal alone, or just one has a byte type.
 
+use heck::ToSnakeCase;
+
 use super::tokens::{Token, TokenKind};
 use super::{Text, detect, literal};
+use crate::tensorflow::message::Message;
 
 /// In lower case, the ways in which code adds to an array or overwrites part of it.
 const EDITS: &str = "append arraycopy concat extend extend_from_slice insert memcpy push push_back";
@@ -94,5 +97,18 @@ pub fn edit<'a>(input: Text<'_>, tokens: &'a [Token], end: u32) -> Option<&'a To
         } else {
             edit(input, &token.inside, end)
         }
+    })
+}
+
+/// The first word that names a field of the message, as `set_allow_soft_placement` does.
+pub fn field<'a>(input: Text<'_>, tokens: &'a [Token], message: Message) -> Option<&'a Token> {
+    let is_field = |token: &Token| {
+        let word = input.at(token.span).to_snake_case();
+        let name = word.trim_start_matches("set_").trim_start_matches("mutable_");
+        name.contains('_') && message.ty().field(name).is_some()
+    };
+    tokens.iter().find_map(|token| match token.kind {
+        TokenKind::Word => is_field(token).then_some(token),
+        _ => field(input, &token.inside, message),
     })
 }

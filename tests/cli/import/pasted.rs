@@ -161,6 +161,17 @@ fn code_that_passes_other_bytes_than_its_literal_is_a_warning() {
 }
 
 #[test]
+fn code_that_builds_a_config_beside_its_only_bytes_is_a_warning() {
+    for input in [
+        "c = tf.ConfigProto(allow_soft_placement=True); key = bytes([16, 2])",
+        "uint8_t key[] = {16, 2}; config.mutable_gpu_options()->set_allow_growth(true);",
+        "byte[] key = {16, 2}; ConfigProto.newBuilder().setAllowSoftPlacement(true);",
+    ] {
+        assert_eq!(import(input, "").problems(), ["1:suspect-code"], "{input}");
+    }
+}
+
+#[test]
 fn code_that_adds_to_its_literal_is_a_warning() {
     for input in
         ["bytes([56, 1]) + more", r"b'8\x01' + more", "vector<uint8_t> c{56, 1}; c.push_back(x);"]

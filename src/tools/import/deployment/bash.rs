@@ -53,6 +53,13 @@ pub fn interpolated(text: &str) -> Value {
     }
 }
 
+/// As [`interpolated`], where nothing would run `$(nproc)` or work out `$((N / 2))`.
+pub fn without_a_shell(text: &str) -> Value {
+    let value = interpolated(text);
+    let is_computed = value.has(&|part| matches!(part, Part::Cpus | Part::Arithmetic(..)));
+    if is_computed { Value::text(text) } else { value }
+}
+
 /// What a word comes to.
 pub fn value(text: &str, word: Node<'_>) -> Value {
     Words { text, depth: 0 }.value(word)
@@ -138,7 +145,9 @@ impl Words<'_> {
         let operator = node.child_by_field_name("operator")?.kind().parse().ok();
         let side = |name| node.child_by_field_name(name).map(|side| self.value(side));
         let operator = operator.filter(|operator| "+-*/%".contains(*operator))?;
-        Some(Part::Arithmetic(side("left")?, operator, side("right")?).into())
+        let is_octal = |side: &Value| side.start().len() > 1 && side.start().starts_with('0');
+        let [left, right] = ["left", "right"].map(|it| side(it).filter(|it| !is_octal(it)));
+        Some(Part::Arithmetic(left?, operator, right?).into())
     }
 }
 

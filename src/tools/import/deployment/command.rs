@@ -6,6 +6,7 @@ use super::value::Value;
 use super::{bash, script};
 use crate::base::{Code, Span, suggest};
 use crate::language::program::Consumer;
+use crate::tensorflow::serving::{XLA_ON_CPU, XLA_ON_GPU};
 use crate::tensorflow::triton::{BACKEND_FLAG, BACKEND_OPTIONS};
 
 /// The options with which Docker, Apptainer, MPI, kubectl and schedulers pass `NAME=value` on.
@@ -37,7 +38,7 @@ pub fn read_list(notes: &mut Notes<'_>, items: &[Passage<'_>]) {
         if item.text.trim().contains(char::is_whitespace) && !item.text.starts_with('-') {
             script::read_quoted(notes, item.text, item.place);
         } else {
-            words.push(Word { value: bash::interpolated(item.text), place: item.place });
+            words.push(Word { value: bash::without_a_shell(item.text), place: item.place });
         }
     }
     read(notes, &words);
@@ -62,6 +63,8 @@ pub fn read(notes: &mut Notes<'_>, words: &[Word]) {
             list.split_pairs().iter().for_each(|pair| variable(notes, pair, *place));
         } else if takes_variables && !text.starts_with('-') && value.pair().is_some() {
             variable(notes, value, *place);
+        } else if argument("--env-file").is_some() || is_sourced_variables(previous, value) {
+            notes.leave_unopened(*place);
         } else if let ("setenv", Some(next)) = (previous, words.get(at + 1)) {
             notes.export(text, next.value.clone(), place.to(next.place));
         } else if let Some(flag) = value.after("--").filter(|_| !is_python) {
@@ -72,9 +75,17 @@ pub fn read(notes: &mut Notes<'_>, words: &[Word]) {
         notes.notice_server(text);
         takes_variables |= VARIABLE_COMMANDS.contains(&text.rsplit('/').next().unwrap_or(text));
         // A program's own options may have the names of the server's.
-        is_python = is_python && names::server(text).is_none() || text.ends_with(".py");
+        is_python = is_python && names::server(text).is_none()
+            || text.ends_with(".py")
+            || text == "-m" && previous.contains("python");
         previous = text;
     }
+}
+
+/// `source prod.env`, and not `source venv/bin/activate`.
+fn is_sourced_variables(command: &str, file: &Value) -> bool {
+    let is_named_so = |file: String| file.ends_with(".env") || file.ends_with("env.sh");
+    matches!(command, "source" | ".") && is_named_so(file.to_string())
 }
 
 /// `NAME=value`, or a `NAME` that is passed on as it is.
@@ -112,10 +123,12 @@ pub fn serving_flag(notes: &mut Notes<'_>, flag: &Value, place: Span) {
                     .help(format!("did you mean `--{meant}`?")),
             ),
             None if written == "build-arg" => {}
-            None if written == "mixed_precision" && notes.servers.contains(&Consumer::Serving) => {
+            None if [XLA_ON_CPU.name, XLA_ON_GPU.name].contains(&written)
+                || written == "mixed_precision" && notes.servers.contains(&Consumer::Serving) =>
+            {
                 notes.report(
                     Code::NotImported
-                        .warning("`--mixed_precision` changes the session, and is not imported")
+                        .warning(format!("`--{written}` changes the session, and is not imported"))
                         .at(place, "left out")
                         .help("keep giving it to the server"),
                 )

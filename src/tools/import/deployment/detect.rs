@@ -19,8 +19,7 @@ pub fn by_name(path: &Path) -> Option<InputForm> {
 
 /// `None` where nothing shows that the text is a deployment's.
 pub fn by_content(text: &str) -> Option<InputForm> {
-    let lines = || text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
-    let first = lines().next()?;
+    let first = lines(text).next()?;
     let word = first.split_whitespace().next()?;
     let key = word.strip_suffix(':').unwrap_or_default();
     let is_relevant = || names::is_mentioned(text) || names::server(text).is_some();
@@ -37,12 +36,18 @@ pub fn by_content(text: &str) -> Option<InputForm> {
     } else if is_yaml && (is_relevant() || names::is_named(text)) {
         Some(InputForm::Yaml)
     } else if !is_relevant() {
-        None
+        // The other readers would quote a line of it, and it may hold passwords.
+        env_file::is_foreign(text).then_some(InputForm::Env)
     } else if env_file::is_one(text) {
         Some(InputForm::Env)
     } else {
         Some(InputForm::Shell)
     }
+}
+
+/// Without blank lines, comments and indentation.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'))
 }
 
 fn is_triton(text: &str) -> bool {

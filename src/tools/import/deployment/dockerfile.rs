@@ -6,8 +6,8 @@ use parse_dockerfile::{Command, Dockerfile, Instruction, Source, Stage};
 
 use super::notes::{Context, Notes, Passage};
 use super::value::{Value, is_capitals};
-use super::{bash, command, read_quoted_file, script};
-use crate::base::{Span, limits};
+use super::{bash, command, names, read_quoted_file, script};
+use crate::base::{Code, Diagnostic, Span, limits};
 use crate::tools::import::malformed;
 
 pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
@@ -81,17 +81,16 @@ impl Reader<'_> {
             }
         }
         file.global_args().for_each(|it| self.pairs(notes, &it.arguments.span, false));
-        let instructions = || kept.iter().rev().flat_map(|stage| stage.instructions);
-        instructions().for_each(|instruction| self.instruction(notes, instruction));
-        // Only the last of each counts.
-        let entry_point = instructions().rfind(|it| matches!(it, Instruction::Entrypoint(_)));
-        let arguments = instructions().rfind(|it| matches!(it, Instruction::Cmd(_)));
-        for command in [entry_point, arguments].into_iter().flatten().filter_map(started) {
+        let instructions = kept.iter().rev().flat_map(|stage| stage.instructions);
+        instructions.for_each(|instruction| self.instruction(notes, instruction));
+        for command in command_line(&kept) {
             match command {
                 Command::Exec(list) => {
                     let items =
                         list.value.iter().map(|it| Passage::within(&it.value, self.span(&it.span)));
-                    command::read_list(notes, &items.collect::<Vec<_>>());
+                    let items: Vec<_> = items.collect();
+                    items.iter().filter_map(unexpanded).for_each(|warning| notes.report(warning));
+                    command::read_list(notes, &items);
                 }
                 Command::Shell(it) => {
                     script::read_quoted(notes, &self.joined(&it.span), self.span(&it.span))
@@ -183,6 +182,33 @@ impl Reader<'_> {
             .filter(|line| !line.trim_start().starts_with('#'));
         lines.map(|line| line.trim_end().strip_suffix(self.escape).unwrap_or(line)).collect()
     }
+}
+
+/// The `ENTRYPOINT` and `CMD` that Docker runs. `stages` start with the last.
+fn command_line<'a, 'b>(stages: &[Stage<'a, 'b>]) -> impl Iterator<Item = &'b Command<'a>> {
+    let (mut entry_point, mut arguments) = (None, None);
+    for stage in stages.iter().rev() {
+        let last = |is_it: fn(&&Instruction<'_>) -> bool| {
+            stage.instructions.iter().rfind(is_it).and_then(started)
+        };
+        // A new entry point drops the arguments of the image that the stage starts from.
+        if let Some(new) = last(|it| matches!(it, Instruction::Entrypoint(_))) {
+            (entry_point, arguments) = (Some(new), None);
+        }
+        arguments = last(|it| matches!(it, Instruction::Cmd(_))).or(arguments);
+    }
+    let takes_arguments = !matches!(entry_point, Some(Command::Shell(_)));
+    entry_point.into_iter().chain(arguments.filter(|_| takes_arguments))
+}
+
+/// The warning for a setting with `$NAME` in a list, which no shell reads.
+fn unexpanded(item: &Passage<'_>) -> Option<Diagnostic> {
+    let is_flag = item.text.starts_with("--") && names::is_mentioned(item.text);
+    (is_flag && item.text.contains('$')).then(|| {
+        Code::SuspectCode
+            .warning("Docker expands no variable in a list, so the server gets this text as it is")
+            .at(item.place, "the profile reads the variable")
+    })
 }
 
 fn started<'a, 'b>(instruction: &'b Instruction<'a>) -> Option<&'b Command<'a>> {

@@ -1,7 +1,8 @@
 //! Reads `NAME=value` lines, as Docker, Compose, systemd and a shell's `source` take them.
 
+use super::detect::lines;
 use super::notes::{Notes, Passage};
-use super::value::Value;
+use super::value::{Value, is_capitals};
 use super::{bash, names, script};
 use crate::base::{limits, spelling};
 use crate::compiler::emit::launch;
@@ -13,7 +14,9 @@ pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
         return script::read(notes, passage);
     }
     let mut offset = 0;
-    for line in passage.text.split_inclusive('\n') {
+    while offset < passage.text.len() {
+        let rest = &passage.text[offset..];
+        let line = if is_ours { through_line(rest, 0) } else { first_entry(rest) };
         let place = passage.span(offset..offset + line.trim_end().len());
         offset += line.len();
         match pair(line) {
@@ -30,12 +33,47 @@ pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
             }
             Some((name, text)) => {
                 notes.export(name, value(text), place);
-                script::read_quoted(notes, &format!(": {}", text.trim_matches(['"', '\''])), place);
+                // Such as `ARGS=--flag=1`, which a command expands.
+                let words = text.trim_matches(['"', '\'']).replace('\n', " ");
+                script::read_quoted(notes, &format!(": {words}"), place);
             }
             None if line.trim_start().starts_with('#') => {}
             None => notes.pass_over(line, place, "not `NAME=value`"),
         }
     }
+}
+
+/// The first line, with those that its value goes on to.
+fn first_entry(text: &str) -> &str {
+    let mut entry = through_line(text, 0);
+    let Some((name, value)) = pair(entry) else { return entry };
+    let quote = value.chars().next().filter(|&it| "\"'".contains(it) && !value[1..].contains(it));
+    if let Some(end) = quote.and_then(|quote| text[entry.len()..].find(quote)) {
+        return through_line(text, entry.len() + end);
+    }
+    // Another variable may well be a Windows path.
+    let continues = names::is_variable(name);
+    while continues && entry.ends_with("\\\n") && entry.len() < text.len() {
+        entry = through_line(text, entry.len());
+    }
+    entry
+}
+
+/// The text up to the end of the line that has this offset.
+fn through_line(text: &str, offset: usize) -> &str {
+    text[offset..].find('\n').map_or(text, |end| &text[..=offset + end])
+}
+
+/// Whether the text is nothing but other programs' variables, and neither base64 nor a literal.
+pub fn is_foreign(text: &str) -> bool {
+    let is_variable = |line: &str| {
+        line.split_once('=').is_some_and(|(name, value)| {
+            is_capitals(name.trim_start_matches("export "))
+                && !value.contains(['[', '{', '\\'])
+                && !value.starts_with('=')
+        })
+    };
+    lines(text).all(is_variable) && lines(text).any(|line| !line.ends_with('='))
 }
 
 /// Whether every line sets a variable, and none of TensorFlow's stands before a command.
@@ -44,9 +82,8 @@ pub fn is_one(text: &str) -> bool {
         let mut later = text.split_whitespace().skip(1).take_while(|word| !word.starts_with('#'));
         is_quoted(text) || !text.contains(['"', '\'']) && later.all(|word| word.starts_with("--"))
     };
-    let mut lines = text.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
     is_ours(text)
-        || lines.all(|line| {
+        || lines(text).all(|line| {
             let is_plain =
                 |(_, text)| !names::is_mentioned(line) || is_value(text) && !line.contains(" =");
             !line.ends_with('\\') && pair(line).is_some_and(is_plain)
@@ -76,5 +113,6 @@ fn value(text: &str) -> Value {
             return bash::value(&line, word);
         }
     }
-    bash::interpolated(text.split(" #").next().unwrap_or_default().trim_end())
+    let comment = [" #", "\t#"].iter().filter_map(|mark| text.find(mark)).min();
+    bash::interpolated(&text[..comment.unwrap_or(text.len())].trim_end().replace("\\\n", ""))
 }

@@ -8,14 +8,17 @@ mod command;
 pub mod detect;
 mod dockerfile;
 mod env_file;
+mod flow;
 mod helm;
 mod names;
 mod notes;
 mod resolve;
 mod script;
+pub mod secrets;
 mod serving;
 mod settings;
 pub mod triton;
+mod unread;
 mod value;
 mod yaml;
 mod yaml_tree;
@@ -49,6 +52,8 @@ fn found(input: Text<'_>, message: Message, read: impl FnOnce(&mut Notes<'_>)) -
     }
     let mut notes = Notes::new(input);
     read(&mut notes);
+    unread::warn(&mut notes);
+    unread::point_at_lookalikes(&mut notes);
     settings::found(notes)
 }
 

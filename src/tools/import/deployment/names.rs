@@ -65,9 +65,13 @@ pub fn server(word: &str) -> Option<Consumer> {
     word.contains("tritonserver").then_some(Consumer::Triton)
 }
 
-/// Each word of a text, with its offset and what follows it.
+pub fn is_in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_-".contains(character)
+}
+
+/// Each word of a text that is long enough to name a setting, with its offset and what follows it.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {
-    let split = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    let split = text.split(|c| !is_in_word(c));
     split.filter(|word| word.len() > 8).map(move |word| {
         let at = word.as_ptr().addr() - text.as_ptr().addr();
         (at, word, &text[at + word.len()..])
@@ -92,10 +96,19 @@ pub fn mentions(text: &str) -> impl Iterator<Item = usize> {
 
 /// Whether a text has a setting's name at all, as YAML has it with no `=` or dashes.
 pub fn is_named(text: &str) -> bool {
-    // The memory fraction's flag has its field's name, so it shows nothing.
-    let is_flag =
-        |word: &str| word.starts_with("tensorflow_") && serving_flags().any(|it| it == word);
-    words(text).any(|(_, word, _)| is_variable(word) || is_flag(word))
+    words(text).any(|(_, word, _)| is_variable(word) || is_only_servings(word))
+}
+
+/// Whether a flag's name shows the server. That of the memory fraction is its field's name too.
+pub fn is_only_servings(word: &str) -> bool {
+    word.starts_with("tensorflow_") && serving_flags().any(|it| it == word)
+}
+
+/// Whether this is exactly the name of a variable, a flag without its dashes, or a parameter.
+pub fn is_setting(word: &str) -> bool {
+    variables::named(word).is_some()
+        || serving_flags().any(|it| it == word)
+        || PARAMETERS.iter().chain(&BACKEND_OPTIONS).any(|it| it.name == word)
 }
 
 pub fn is_mentioned(text: &str) -> bool {

@@ -50,17 +50,22 @@ pub struct Context {
     pub is_conditional: bool,
     /// Whoever starts the program can give its variables other values, as `docker run -e` does.
     pub sets_defaults: bool,
-    pub container: Option<Span>,
+    /// It may run after what stands below it, as a function's body does.
+    pub runs_later: bool,
+    /// The container or the command that it is for, unless it is for all of them.
+    pub program: Option<Span>,
     /// How many scripts or files it is quoted in.
     pub depth: usize,
 }
 
 pub struct Notes<'a> {
-    input: Text<'a>,
+    pub input: Text<'a>,
     pub context: Context,
     pub settings: Vec<Written>,
     /// Every variable that the file sets. One with several values is unknown.
     pub definitions: FxHashMap<String, Value>,
+    /// The variables that have been read so far, for which a first definition comes too late.
+    read: FxHashSet<String>,
     /// The variables that reach the programs that it starts.
     pub exported: FxHashSet<String>,
     /// It is a script that starts programs, and has no `set -a`.
@@ -76,6 +81,7 @@ impl<'a> Notes<'a> {
             context: Context::default(),
             settings: Vec::new(),
             definitions: FxHashMap::default(),
+            read: FxHashSet::default(),
             exported: FxHashSet::default(),
             needs_exports: false,
             servers: Vec::new(),
@@ -95,7 +101,8 @@ impl<'a> Notes<'a> {
         if self.context.depth == limits::QUOTED_SCRIPTS {
             return self.report(limits::exceeded("scripts are quoted more than 8 deep", place));
         }
-        self.under(Context { depth: self.context.depth + 1, ..self.context }, read);
+        let depth = self.context.depth + 1;
+        self.under(Context { depth, runs_later: true, ..self.context }, read);
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -122,13 +129,21 @@ impl<'a> Notes<'a> {
         if let Some((_, name, _)) =
             names::mentions(text).next().and_then(|at| names::words(&text[at..]).next())
         {
-            let warning = Code::NotImported.warning(format!("`{name}` is not imported from here"));
-            self.report(
-                warning
-                    .at(self.narrowed(place, name), why)
-                    .help("if it is a setting, add it to the profile"),
-            );
+            self.leave_out(name, self.narrowed(place, name), why);
         }
+    }
+
+    pub fn leave_out(&mut self, name: &str, place: Span, why: &str) {
+        let warning = Code::NotImported.warning(format!("`{name}` is not imported from here"));
+        self.report(warning.at(place, why).help("if it is a setting, add it to the profile"));
+    }
+
+    /// Warns of another file, or object, from which the program gets variables.
+    pub fn leave_unopened(&mut self, place: Span) {
+        let warning =
+            Code::NotImported.warning("the variables that come from here are not imported");
+        let help = "if any of them is TensorFlow's, import that file too, and join the profiles";
+        self.report(warning.at(place, "not opened").help(help));
     }
 
     pub fn notice_server(&mut self, word: &str) {
@@ -139,7 +154,10 @@ impl<'a> Notes<'a> {
     pub fn define(&mut self, name: &str, mut value: Value) {
         let counts = value.reads(name) && value.has(&|part| matches!(part, Part::Arithmetic(..)));
         let is_default = self.context.sets_defaults || self.context.is_conditional;
+        let is_late = self.read.contains(name) && !value.reads(name);
+        self.note_reads(&value);
         let value = match self.definitions.get(name) {
+            None if is_late => Part::Unknown.into(),
             Some(earlier) if value.reads(name) && !counts && !self.context.is_conditional => {
                 building_on(&value, name, earlier)
             }
@@ -155,6 +173,12 @@ impl<'a> Notes<'a> {
             }
         };
         self.definitions.insert(name.to_owned(), value);
+    }
+
+    fn note_reads(&mut self, value: &Value) {
+        if !self.context.runs_later {
+            self.read.extend(value.variables());
+        }
     }
 
     /// Notes a variable's value, if the variable is TensorFlow's.
@@ -192,6 +216,7 @@ impl<'a> Notes<'a> {
             return self
                 .report(Code::LimitExceeded.error("the input has more than 1,000 settings"));
         }
+        self.note_reads(&value);
         let span = self.narrowed(place, name.as_str());
         self.settings.push(Written { name, value, span, context: self.context });
     }

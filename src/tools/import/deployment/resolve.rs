@@ -1,6 +1,6 @@
 //! Gives each setting one value, in which only the variables from outside the file are left.
 
-use super::names::Name;
+use super::names::{self, Name};
 use super::notes::{Notes, Written};
 use super::value::{Part, Value};
 use crate::base::{Code, Diagnostic, limits, words};
@@ -16,13 +16,19 @@ pub fn settle(notes: &mut Notes<'_>) {
     let helpers: Vec<_> = all.iter().filter(|it| is_helper(it)).map(|it| it.name.clone()).collect();
     strangers(notes, &all);
     all.retain(|it| !helpers.contains(&it.name));
-    containers(notes, &all);
+    programs(notes, &all);
 
     for mut written in all {
         let own =
             if let Name::Variable(name) = &written.name { vec![name.clone()] } else { vec![] };
         written.value =
             Resolver { notes, open: own, room: limits::SUBSTITUTED_BYTES }.value(&written.value);
+        let is_lost = |name: &String| notes.definitions.get(name).is_some_and(|it| !it.is_known());
+        if let Some(name) = written.value.variables().into_iter().find(is_lost)
+            && name != written.name.as_str()
+        {
+            notes.report(unfollowed(&written, &name));
+        }
         match notes.settings.iter_mut().find(|earlier| earlier.name == written.name) {
             _ if !written.value.is_known() => notes.report(unknown(&written)),
             None => notes.settings.push(written),
@@ -95,12 +101,23 @@ fn unknown(written: &Written) -> Diagnostic {
         .help(format!("put a value or `$NAME` in its place; {}", super::RENDER))
 }
 
+fn unfollowed(written: &Written, variable: &str) -> Diagnostic {
+    Code::SuspectCode
+        .warning(format!("cannot follow how the file sets `{variable}`"))
+        .at(written.span, "the profile takes it from the environment instead")
+        .help(format!("export `{variable}` wherever the profile is compiled, or write its value"))
+}
+
 /// Why the program may not get a setting that the profile always has.
 fn doubt(notes: &Notes<'_>, written: &Written) -> Option<Diagnostic> {
     let (cause, help) = match &written.name {
         Name::Variable(name) if notes.needs_exports && !notes.exported.contains(name) => (
             "is not exported, so the script's programs may never have seen it",
             "remove it from the profile to keep things as they were",
+        ),
+        Name::Serving(_) if written.context.program.is_some() && !is_for_a_server(notes) => (
+            "is taken for TF Serving's flag, although the file does not name that server",
+            "if it is your own program's option, add `--consumer session`",
         ),
         _ if written.context.is_conditional => (
             "is set only under a condition",
@@ -112,25 +129,29 @@ fn doubt(notes: &Notes<'_>, written: &Written) -> Option<Diagnostic> {
     Some(warning.at(written.span, "the profile always sets it").help(help))
 }
 
-/// Warns where two containers have different settings, since a profile is for one.
-fn containers(notes: &mut Notes<'_>, settings: &[Written]) {
-    let mut placed = settings.iter().filter(|it| it.context.container.is_some());
+/// Many programs have an option for the memory fraction, under the same name as the server's.
+fn is_for_a_server(notes: &Notes<'_>) -> bool {
+    !notes.servers.is_empty()
+        || notes.settings.iter().any(|it| names::is_only_servings(it.name.as_str()))
+}
+
+/// Warns where two containers or commands have different settings, since a profile is for one.
+fn programs(notes: &mut Notes<'_>, settings: &[Written]) {
+    let mut placed = settings.iter().filter(|it| it.context.program.is_some());
     let is_in = |one: &Written, other: &Written| {
-        settings
-            .iter()
-            .any(|it| it.name == one.name && it.context.container == other.context.container)
+        settings.iter().any(|it| it.name == one.name && it.context.program == other.context.program)
     };
     let Some(first) = placed.next() else { return };
-    let own = settings.iter().filter(|it| it.context.container == first.context.container).count();
+    let own = settings.iter().filter(|it| it.context.program == first.context.program).count();
     let count = |one: &Written| {
-        settings.iter().filter(|it| it.context.container == one.context.container).count()
+        settings.iter().filter(|it| it.context.program == one.context.program).count()
     };
     if let Some(other) = placed.find(|it| !is_in(it, first) || count(it) != own) {
         let warning = Code::SuspectCode
-            .warning("the profile joins the settings of several containers")
+            .warning("the profile joins the settings of several containers or commands")
             .at(other.span, "in another")
             .at(first.span, "in one");
-        notes.report(warning.help("import each container's part of the file by itself"));
+        notes.report(warning.help("import each one's part of the file by itself"));
     }
 }
 
@@ -144,13 +165,11 @@ fn strangers(notes: &mut Notes<'_>, settings: &[Written]) {
             // Terraform's, and those of an image's build.
             && !["_VAR_", "_NEED_", "_VERSION"].iter().any(|part| name.contains(part))
     };
-    let mut names: Vec<_> = notes.exported.iter().filter(is_stranger).collect();
-    names.sort();
-    if !names.is_empty() {
-        let message = format!(
-            "left out, as no known variable of TensorFlow's: {}",
-            words::names(names, "and")
-        );
+    let mut found: Vec<_> = notes.exported.iter().filter(is_stranger).collect();
+    found.sort();
+    if !found.is_empty() {
+        let found = words::names(found, "and");
+        let message = format!("variables that tfsession does not know are left out: {found}");
         notes.report(
             Code::NotImported.warning(message).help("add any that you need to `environment`"),
         );

@@ -5,18 +5,16 @@ use std::collections::BTreeSet;
 use tree_sitter::Node;
 
 use super::command::{self, Word};
+use super::flow::{self, Flow, Step};
 use super::names::{self, Name};
-use super::notes::{Context, Notes, Passage};
+use super::notes::{Notes, Passage};
 use super::value::{Part, Value};
 use super::{bash, read_quoted_file};
-use crate::base::{Code, Span, limits};
+use crate::base::{Code, Span, limits, spelling};
 use crate::tools::import::malformed;
 
-/// Parts of the names of the files that a script writes for another shell to read.
-const SCRIPT_FILES: [&str; 7] = ["sh", "env", "ENV", "profile", "sbatch", "slurm", "bin/"];
-/// The commands that act on what a here-document says.
-const READERS: [&str; 8] = ["bash", "sh", "ssh", "sbatch", "qsub", "bsub", "kubectl", "docker"];
-
+/// The commands that give a new value to the variables that they name.
+const ASSIGNERS: [&str; 5] = ["getopts", "let", "mapfile", "read", "readarray"];
 const SPACED: &str = "a shell takes no space before `=`";
 
 pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
@@ -42,13 +40,10 @@ fn walk(notes: &mut Notes<'_>, passage: Passage<'_>, is_live: bool) {
     }
     let tree = bash::parse(passage.text, b"");
     let unread = names::mentions(passage.text).collect();
-    let mut script =
-        Script { passage, is_live, unread, exports_all: false, starts_programs: false };
-    let mut steps =
-        vec![Step { node: tree.root_node(), parent: "", context: notes.context, is_saved: false }];
-    while let Some(step) = steps.pop() {
+    let flow = Flow { passage, is_live };
+    let mut script = Script { flow, unread, exports_all: false, starts_programs: false };
+    for step in flow.steps(tree.root_node(), notes.context) {
         notes.under(step.context, |notes| script.visit(notes, step));
-        steps.extend(script.below(step).into_iter().rev());
     }
     notes.needs_exports |= script.starts_programs && !script.exports_all;
     if let Some(&at) = script.unread.first() {
@@ -60,76 +55,27 @@ fn walk(notes: &mut Notes<'_>, passage: Passage<'_>, is_live: bool) {
 }
 
 struct Script<'a> {
-    passage: Passage<'a>,
-    is_live: bool,
+    flow: Flow<'a>,
     /// Where settings seem to be, in what has not been visited.
     unread: BTreeSet<usize>,
     exports_all: bool,
     starts_programs: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Step<'t> {
-    node: Node<'t>,
-    parent: &'t str,
-    context: Context,
-    /// Whether what it prints becomes a script.
-    is_saved: bool,
-}
-
 impl<'a> Script<'a> {
     fn text(&self, node: Node<'_>) -> &'a str {
-        &self.passage.text[bash::range(self.passage.text, node)]
+        self.flow.text(node)
     }
 
     fn word(&self, node: Node<'_>) -> Word {
-        let place = self.passage.span(bash::range(self.passage.text, node));
-        Word { value: bash::value(self.passage.text, node), place }
-    }
-
-    fn below<'t>(&self, step: Step<'t>) -> Vec<Step<'t>> {
-        let (kind, children) = (step.node.kind(), bash::children(step.node));
-        let is_tested =
-            kind == "list" && children.first().is_some_and(|it| it.kind() == "test_command");
-        let mut context = step.context;
-        context.is_conditional |= is_tested || matches!(kind, "if_statement" | "case_item");
-        let saves = matches!(kind, "redirected_statement" | "pipeline") && self.saves(&children);
-        let steps = children.iter().enumerate().map(|(at, &node)| {
-            // The parser hangs the `>` of `a && b > file` on the whole list.
-            let is_saved = saves || step.is_saved && (kind != "list" || at > 0);
-            Step { node, parent: kind, context, is_saved }
-        });
-        steps.collect()
-    }
-
-    /// Whether a statement with these parts sends its output to a script, or to a shell.
-    fn saves(&self, parts: &[Node<'_>]) -> bool {
-        let is_script =
-            |file: &str| !self.is_live || SCRIPT_FILES.iter().any(|part| file.contains(part));
-        let has_document = parts.iter().any(|part| part.kind() == "heredoc_redirect");
-        parts.iter().enumerate().any(|(at, &part)| {
-            let text = self.text(part);
-            let program = text.split_whitespace().next().unwrap_or_default();
-            match part.kind() {
-                "file_redirect" => {
-                    text.starts_with('>') && !text.starts_with(">&") && is_script(text)
-                }
-                // What follows `<<EOF` on its line is part of the redirection.
-                "heredoc_redirect" => {
-                    let line = text.lines().next().unwrap_or_default();
-                    let mut rest = line.split(['>', '|']).skip(1);
-                    rest.any(|to| is_script(to) || READERS.iter().any(|reader| to.contains(reader)))
-                }
-                "command" if program == "tee" => is_script(text),
-                "command" => (at > 0 || has_document) && READERS.contains(&program),
-                _ => false,
-            }
-        })
+        let passage = self.flow.passage;
+        let place = passage.span(bash::range(passage.text, node));
+        Word { value: bash::value(passage.text, node), place }
     }
 
     fn visit(&mut self, notes: &mut Notes<'_>, Step { node, parent, is_saved, .. }: Step<'_>) {
-        let (text, range) = (self.text(node), bash::range(self.passage.text, node));
-        let place = self.passage.span(range.clone());
+        let (text, range) = (self.text(node), bash::range(self.flow.passage.text, node));
+        let place = self.flow.passage.span(range.clone());
         match node.kind() {
             "command" => self.command(notes, node, is_saved),
             "heredoc_body" if is_saved => read_quoted_file(notes, &text.replace("\\$", "$"), place),
@@ -141,7 +87,7 @@ impl<'a> Script<'a> {
             | "variable_assignment"
             | "declaration_command"
             | "unset_command"
-                if !self.is_live => {}
+                if !self.flow.is_live => {}
             "heredoc_body" => notes.pass_over(text, place, "in a here-document"),
             // In `a 2>&1 --flag`, the parser gives the flag to the redirection.
             "file_redirect" => {
@@ -157,10 +103,13 @@ impl<'a> Script<'a> {
             }
             "variable_assignment" => self.assignment(notes, node, parent),
             "declaration_command" | "unset_command" => self.declaration(notes, node),
-            "expansion" if self.is_live => return self.default(notes, node),
-            "for_statement" if self.is_live => {
+            "expansion" if self.flow.is_live => return self.default(notes, node),
+            "for_statement" if self.flow.is_live => {
                 let name = node.child_by_field_name("variable").map_or("", |it| self.text(it));
                 return notes.define(name, Part::Unknown.into());
+            }
+            "binary_expression" | "postfix_expression" | "unary_expression" => {
+                return self.arithmetic(notes, node);
             }
             _ => return,
         }
@@ -186,7 +135,7 @@ impl<'a> Script<'a> {
                 read_quoted_file(notes, &printed, self.word(node).place);
             }
             "echo" | "printf" | "grep" | "log" => {}
-            _ if !self.is_live => {
+            _ if !self.flow.is_live => {
                 // `sed` may well put a flag into the image's entry point.
                 if program.value.start() == "sed" {
                     notes.pass_over(self.text(node), self.word(node).place, "in an edit of a file");
@@ -199,8 +148,10 @@ impl<'a> Script<'a> {
             name => {
                 let has = |option: &str| arguments.iter().any(|it| it.value.start() == option);
                 self.exports_all |= name == "set" && (has("-a") || has("allexport"));
-                self.starts_programs |=
-                    !name.starts_with("--") && !["set", ":", ".", "source"].contains(&name);
+                self.starts_programs |= flow::is_program(name);
+                for word in arguments.iter().filter(|_| ASSIGNERS.contains(&name)) {
+                    forget(notes, word.value.start());
+                }
                 if names::is_variable(name) {
                     notes.pass_over(self.text(node), program.place, SPACED);
                 }
@@ -218,7 +169,12 @@ impl<'a> Script<'a> {
         }
         let appends = node.child(1).is_some_and(|operator| operator.kind() == "+=");
         let mut value = if appends { Value::variable(name, None) } else { Value::default() };
-        value.append(given.map(|given| self.word(given).value).unwrap_or_default());
+        let mut written = given.map(|given| self.word(given).value).unwrap_or_default();
+        if given.is_some_and(|given| self.text(given).starts_with("~/")) {
+            value.append(Value::variable("HOME", None));
+            written = written.after("~").unwrap_or_default();
+        }
+        value.append(written);
         // Apptainer hands such a variable on without its prefix.
         let inner = name.strip_prefix("APPTAINERENV_").or(name.strip_prefix("SINGULARITYENV_"));
         if parent == "command" || inner.is_some() {
@@ -262,6 +218,14 @@ impl<'a> Script<'a> {
         }
     }
 
+    /// `((N++))` and `((N *= 2))` assign.
+    fn arithmetic(&self, notes: &mut Notes<'_>, node: Node<'_>) {
+        let operator = node.child_by_field_name("operator").map_or("", |it| it.kind());
+        if ["++", "--", "=", "+=", "-=", "*=", "/=", "%="].contains(&operator) {
+            forget(notes, node.named_child(0).map_or("", |target| self.text(target)));
+        }
+    }
+
     /// `${NAME:=default}` assigns.
     fn default(&self, notes: &mut Notes<'_>, node: Node<'_>) {
         if let (Some(name), Some(":=" | "=")) = (node.child(1), node.child(2).map(|it| it.kind())) {
@@ -269,5 +233,13 @@ impl<'a> Script<'a> {
             notes.set_variable(self.text(name), value.clone(), place);
             notes.define(self.text(name), value);
         }
+    }
+}
+
+/// Notes that the variable with which `text` starts gets a value that cannot be followed.
+fn forget(notes: &mut Notes<'_>, text: &str) {
+    let name = text.split(['=', '+', '-', '*', '/', '%', ' ']).next().unwrap_or_default();
+    if spelling::is_identifier(name) {
+        notes.define(name, Part::Unknown.into());
     }
 }

@@ -101,6 +101,16 @@ impl Value {
         self.has(&|part| matches!(part, Part::Variable { name, .. } if name == variable))
     }
 
+    /// The names of those that it reads.
+    pub fn variables(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        self.expanded(&mut |name, _| {
+            names.push(name.to_owned());
+            Self::default()
+        });
+        names
+    }
+
     pub fn is_known(&self) -> bool {
         !self.has(&|part| *part == Part::Unknown)
     }

@@ -11,7 +11,17 @@ use crate::base::{Code, Span};
 use crate::tools::import::malformed;
 
 /// The keys under which nothing is given to the running program.
-const IDLE: [&str; 5] = ["annotations", "build", "description", "healthcheck", "labels"];
+const IDLE: [&str; 9] = [
+    "annotations",
+    "description",
+    "healthcheck",
+    "initContainers",
+    "labels",
+    "lifecycle",
+    "livenessProbe",
+    "readinessProbe",
+    "startupProbe",
+];
 
 pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
     let template = helm::without_actions(passage.text);
@@ -21,10 +31,16 @@ pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
     }
     match yaml_tree::documents(&template.yaml) {
         Ok(documents) => {
-            let reader = Reader { passage, conditional: &template.conditional };
-            notes.under(Context { sets_defaults: true, ..notes.context }, |notes| {
-                documents.iter().for_each(|document| reader.node(notes, "", document));
-            });
+            let is_config_map =
+                |it: &Node| it.get("kind").and_then(Node::text) == Some("ConfigMap");
+            let has_config_map = documents.iter().any(is_config_map);
+            let reader = Reader { passage, conditional: &template.conditional, has_config_map };
+            notes.under(
+                Context { sets_defaults: true, runs_later: true, ..notes.context },
+                |notes| {
+                    documents.iter().for_each(|document| reader.node(notes, "", document));
+                },
+            );
         }
         Err((cause, at)) => {
             let mut error = malformed(format!("cannot read the YAML: {cause}"));
@@ -37,6 +53,7 @@ pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
 struct Reader<'a> {
     passage: Passage<'a>,
     conditional: &'a [Range<usize>],
+    has_config_map: bool,
 }
 
 impl Reader<'_> {
@@ -51,7 +68,7 @@ impl Reader<'_> {
             self.conditional.get(next).is_some_and(|it| it.contains(&node.range.start));
         let image =
             node.entries().iter().find(|[key, _]| matches!(key.text(), Some("image" | "build")));
-        context.container = image.map(|[key, _]| self.span(key)).or(context.container);
+        context.program = image.map(|[key, _]| self.span(key)).or(context.program);
         context
     }
 
@@ -124,7 +141,10 @@ impl Reader<'_> {
         let is_quoted = written.starts_with(['"', '\'']);
         let place = self.passage.span(key.range.start..value.range.end.max(key.range.end));
         notes.under(self.context(notes, key), |notes| match (value.text(), flag) {
-            _ if IDLE.contains(&name) => {}
+            _ if IDLE.contains(&name) || is_compose_build(name, value) => {}
+            _ if name == "env_file" || name == "envFrom" && !self.has_config_map => {
+                notes.leave_unopened(self.span(key));
+            }
             // Compose passes the host's value on, if it has one.
             (Some("~" | "null" | ""), _) if !is_quoted => {}
             (Some(text), _) if is_capitals(name) => {
@@ -147,11 +167,22 @@ impl Reader<'_> {
     }
 }
 
+/// A service or a job may be called `build` too.
+fn is_compose_build(key: &str, value: &Node) -> bool {
+    key == "build" && ["args", "context", "dockerfile"].iter().any(|it| value.get(it).is_some())
+}
+
 /// Compose's `$$NAME` is left for the container's shell to expand.
 fn unescaped(text: &str) -> String {
     text.replace("$$", "$")
 }
 
+/// In a variable's value no shell follows, so `$$` is just a `$`.
 fn interpolated(text: &str) -> Value {
-    bash::interpolated(&unescaped(text))
+    let mut value = Value::default();
+    for (at, piece) in text.split("$$").enumerate() {
+        value.append(Value::text(if at > 0 { "$" } else { "" }));
+        value.append(bash::without_a_shell(piece));
+    }
+    value
 }

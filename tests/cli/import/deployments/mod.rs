@@ -1,5 +1,6 @@
 //! Flags and variables, in the files that start programs: what holds for every kind of file.
 
+mod doubts;
 mod servers;
 mod syntaxes;
 
@@ -42,44 +43,6 @@ fn the_rules_find_the_mistakes_in_variables() {
 }
 
 #[test]
-fn what_the_program_may_not_get_is_a_warning() {
-    assert_reads(
-        "run.sh",
-        &[
-            (
-                "export TF_NUM_INTRAOP_THREADS=4\nexport OMP_NUM_THREADS = 2",
-                "intra = 4; (not-imported)",
-            ),
-            (
-                "export TF_NUM_INTRAOP_THREADS=4\nserve \\\n # --port=1 \\\n --tensorflow_inter_op_parallelism=2",
-                "intra = 4; (not-imported)",
-            ),
-            ("#!/bin/sh\nTF_NUM_INTRAOP_THREADS=4\npython train.py", "intra = 4; (suspect-code)"),
-            (
-                "if [ -n \"$SMALL\" ]; then export TF_NUM_INTRAOP_THREADS=4; fi",
-                "intra = 4; (suspect-code)",
-            ),
-            (
-                "export TF_NUM_INTRAOP_THREADS=4; run; unset TF_NUM_INTRAOP_THREADS",
-                "intra = 4; (suspect-code)",
-            ),
-            (
-                "export TF_NUM_INTRAOP_THREADS=4\nmake OMP_NUM_THREADS=2",
-                "intra = 4; (not-imported)",
-            ),
-        ],
-    );
-    assert_refusals(
-        "",
-        &[
-            ("export OMP_NUM_THREADS=$1", "not known until the file is run"),
-            ("export OMP_NUM_THREADS=$(cat cpus)", "not known until the file is run"),
-            ("export OMP_NUM_THREADS=\"4\nrun", "shell's syntax"),
-        ],
-    );
-}
-
-#[test]
 fn two_values_are_both_shown() {
     snapshot!(transcript(
         "job.sh",
@@ -93,6 +56,19 @@ fn a_file_with_no_setting_is_refused_and_not_quoted() {
         Case::empty().file(".env", "PASSWORD=hunter2\nTF_TOKEN_app=hunter2").run("import .env");
     assert_eq!((run.status, &*run.stdout), (1, ""));
     assert!(!run.stderr.contains("hunter2"), "{}", run.stderr);
+}
+
+#[test]
+fn a_message_shows_no_value_of_another_variable() {
+    for text in [
+        "PASSWORD=hunter2\nNAME=x",
+        "docker run -e A=hunter2 -e B='é hunter2' -e OMP_NUM_THREADS=$1 -e \"C=hunter2\" image",
+        "srun --export=ALL,A=hunter2,OMP_NUM_THREADS=$1,B=hunter2 train",
+        "FROM a\nENV OMP_NUM_THREADS=1\nENV KEY=\"hunter2\" OMP_NUM_THREADS=2",
+    ] {
+        let run = Case::empty().stdin(text).run("import");
+        assert!(run.status == 1 && !run.stderr.contains("hunter2"), "{}", run.stderr);
+    }
 }
 
 #[test]

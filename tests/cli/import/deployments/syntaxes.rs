@@ -38,10 +38,9 @@ fn what_comes_from_outside_becomes_an_expression() {
         ("${A:-${B:-2}}", r#"env("A", env("B", 2))"#),
         ("$(nproc)", "cpu.count"),
         ("$(( (N - 1) / $W ))", r#"(int(env("N")) - 1) // int(env("W"))"#),
-        ("$ARGUMENT", r#"int(env("ARGUMENT"))"#),
         ("${TF_NUM_INTRAOP_THREADS:-3}", r#"env("TF_NUM_INTRAOP_THREADS", 3)"#),
     ] {
-        let script = format!("ARGUMENT=$1\nexport TF_NUM_INTRAOP_THREADS={value}\nrun");
+        let script = format!("export TF_NUM_INTRAOP_THREADS={value}\nrun");
         assert_eq!(read("job.slurm", &script), format!("intra = {expression}"));
     }
     assert_reads(
@@ -55,6 +54,7 @@ fn what_comes_from_outside_becomes_an_expression() {
                 "export XLA_FLAGS=\"$XLA_FLAGS --a\"\nXLA_FLAGS+=' --b'",
                 r#"XLA_FLAGS = env("XLA_FLAGS", "") + " --a --b""#,
             ),
+            ("export TF_DUMP_GRAPH_PREFIX=~/x", r#"TF_DUMP_GRAPH_PREFIX = env("HOME") + "/x""#),
             (
                 "export TF_DUMP_GRAPH_PREFIX='$HOME \"x\"'",
                 r#"TF_DUMP_GRAPH_PREFIX = "$HOME \"x\"""#,
@@ -79,7 +79,7 @@ fn a_dockerfile_gives_what_its_final_image_runs_with() {
             ("ARG N=2\nFROM a\nARG N\nENV TF_NUM_INTEROP_THREADS=$N", r#"inter = env("N", 2)"#),
             (
                 "FROM a\nARG OMP_NUM_THREADS=2\nRUN TF_CPP_MIN_LOG_LEVEL=3 test\nENV TF_NUM_INTEROP_THREADS=1",
-                "inter = 1",
+                "inter = 1; (not-imported); (not-imported)",
             ),
             (
                 "FROM a AS base\nENV TF_NUM_INTEROP_THREADS=1\nFROM a AS build\nENV TF_NUM_INTEROP_THREADS=9\nFROM base",
@@ -100,7 +100,7 @@ fn a_dockerfile_gives_what_its_final_image_runs_with() {
             ),
             (
                 "FROM a\nRUN <<EOF\nexport OMP_NUM_THREADS=1\necho export TF_NUM_INTEROP_THREADS=1 >> ~/.bashrc\nEOF\n",
-                "inter = 1",
+                "inter = 1; (not-imported)",
             ),
             ("FROM a\nCOPY <<EOF /start\nexport TF_NUM_INTEROP_THREADS=1\nEOF", "inter = 1"),
         ],
@@ -120,6 +120,7 @@ fn an_env_file_has_plain_lines_or_quoted_ones() {
                 "XLA_FLAGS=--a --b\nCUDA_VISIBLE_DEVICES=",
                 r#"XLA_FLAGS = "--a --b"; CUDA_VISIBLE_DEVICES = """#,
             ),
+            ("TF_NUM_INTRAOP_THREADS=4\t# four", "intra = 4"),
             ("export XLA_FLAGS=\"--a --b\"", r#"XLA_FLAGS = "--a --b""#),
             ("export TF_NUM_INTRAOP_THREADS=4 TF_NUM_INTEROP_THREADS=2", "intra = 4; inter = 2"),
             ("TF_FORCE_GPU_ALLOW_GROWTH=true\nTF_VAR_key=1", "gpu_options.allow_growth = true"),
@@ -132,6 +133,18 @@ fn an_env_file_has_plain_lines_or_quoted_ones() {
 }
 
 #[test]
+fn a_value_in_an_env_file_may_go_on_over_lines() {
+    for (text, expected) in [
+        ("XLA_FLAGS=--a \\\n--b\nDIR=C:\\\nKMP_BLOCKTIME=1", "\"--a --b\" KMP_BLOCKTIME = 1"),
+        ("XLA_FLAGS=\"--a\n--b\"", r#""--a\n--b""#),
+        ("NOTE='run\nKMP_BLOCKTIME=1\n'\nXLA_FLAGS=--a", r#""--a""#),
+    ] {
+        let profile = import(text, "--from env").one_line();
+        assert!(profile.ends_with(&format!("environment] XLA_FLAGS = {expected}")), "{profile}");
+    }
+}
+
+#[test]
 fn yaml_is_read_by_its_shapes() {
     let serving = "consumer = \"serving\"; intra = 4";
     assert_reads(
@@ -139,7 +152,7 @@ fn yaml_is_read_by_its_shapes() {
         &[
             (
                 "services:\n  é:\n    environment:\n      TF_NUM_INTRAOP_THREADS: 4\n      OMP_NUM_THREADS:\n",
-                "intra = 4",
+                "intra = 4; (not-imported)",
             ),
             (
                 "services:\n  a:\n    environment:\n      - TF_NUM_INTRAOP_THREADS=${N:-4}\n      # - OMP_NUM_THREADS=1\n",
@@ -147,7 +160,7 @@ fn yaml_is_read_by_its_shapes() {
             ),
             (
                 "services:\n  a:\n    build: {args: {OMP_NUM_THREADS: 1}}\n    command: >\n      --port=1\n      --tensorflow_intra_op_parallelism=4\n",
-                serving,
+                "consumer = \"serving\"; intra = 4; (not-imported)",
             ),
             (
                 "x: &n \"4\"\nkind: Pod\nenv:\n- {name: TF_NUM_INTRAOP_THREADS, value: *n}\n",
@@ -174,6 +187,7 @@ fn yaml_is_read_by_its_shapes() {
                 "args:\n- --tensorflow_intra_op_parallelism=4\n{{ printf \"- --tensorflow_inter_op_parallelism=%d\" 2 }}",
                 "consumer = \"serving\"; intra = 4; (not-imported)",
             ),
+            ("services:\n  build:\n    environment: [TF_NUM_INTRAOP_THREADS=4]\n", "intra = 4"),
             ("extraArgs:\n  tensorflow_intra_op_parallelism: 4\n", serving),
             (
                 "kind: Pod\nname: {{ include \"a\" . }}\nlabels:\n  {{- toYaml .Values.labels | nindent 2 }}\nargs:\n- --model_name={{ .Values.name }}\n\
