@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::options::{OneMachine, choice};
+use super::options::{OneMachine, choice, profile_name};
 use super::{Console, Outcome};
-use crate::base::{Sources, spelling};
+use crate::base::Sources;
 use crate::compiler::driver::Request;
 use crate::language::program::Consumer;
 use crate::machine::world;
@@ -86,9 +86,4 @@ fn consumer() -> impl TypedValueParser<Value = Consumer> {
     let named = |name: String| Consumer::ALL.into_iter().find(|it| it.name() == name);
     PossibleValuesParser::new(Consumer::ALL.map(Consumer::name))
         .map(move |name| named(name).expect("clap has checked it"))
-}
-
-fn profile_name(name: &str) -> Result<String, &'static str> {
-    let allowed = spelling::is_bare_key(name).then(|| name.to_owned());
-    allowed.ok_or("a profile's name is letters, digits, `-` and `_`")
 }

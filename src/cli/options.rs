@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::{Console, Outcome, inputs};
-use crate::base::{Dimension, Sources, Span};
+use crate::base::{Dimension, Sources, Span, spelling};
 use crate::compiler::driver::{MachineChoice, Profiles, Request};
 use crate::language::value::Data;
 use crate::language::{program, syntax};
@@ -155,4 +155,9 @@ pub fn choice<T: Copy + Send + Sync>(
         .map(|&(_, name, help)| PossibleValue::new(name).help(help).hide(help.is_empty()));
     PossibleValuesParser::new(values)
         .map(|name| table.iter().find(|row| row.1 == name).expect("clap has checked it").0)
+}
+
+pub fn profile_name(name: &str) -> Result<String, &'static str> {
+    let allowed = spelling::is_bare_key(name).then(|| name.to_owned());
+    allowed.ok_or("a profile's name is letters, digits, `-` and `_`")
 }

@@ -90,6 +90,26 @@ mod exec {
     }
 
     #[test]
+    fn a_shell_that_would_lose_the_flags_is_refused() {
+        let case = profile("intra_op_parallelism_threads = 2");
+        for (command, printed) in [
+            ("sh -c 'echo serve'", ""),
+            (r#"env /bin/sh -ec 'echo "$@"'"#, ""),
+            (r#"sh -ec 'echo "$2"; : "$@"' sh"#, "--tensorflow_intra_op_parallelism=2\n"),
+        ] {
+            let run = case.run(&format!("exec --serving -- {command}"));
+            assert_eq!((run.status, &*run.stdout), (printed.is_empty().into(), printed));
+        }
+    }
+
+    #[test]
+    fn a_switch_with_no_value_is_the_one_that_the_profile_needs() {
+        let case = profile("graph_options.optimizer_options.global_jit_level = ON_1");
+        assert_eq!(exec(&case, "--xla_cpu_compilation_enabled").problems(), [""; 0]);
+        assert_eq!(exec(&case, "--xla_cpu_compilation_enabled=false").status, 1);
+    }
+
+    #[test]
     fn a_flag_that_would_undo_the_profile_is_refused() {
         let case = profile("intra_op_parallelism_threads = 2");
         for (flag, is_refused) in [

@@ -8,7 +8,11 @@ use crate::compiler::check::Output;
 use crate::compiler::emit::{launch, serving};
 use crate::machine::world;
 use crate::tensorflow::message::text;
-use crate::tensorflow::serving::{PLATFORM_FILE, SESSION_FILE, flag_name, undoes};
+use crate::tensorflow::serving::{
+    PLATFORM_FILE, SESSION_FILE, XLA_ON_CPU, XLA_ON_GPU, flag_name, undoes,
+};
+
+const SHELLS: [&str; 5] = ["ash", "bash", "dash", "sh", "zsh"];
 
 pub struct Server {
     flags: Vec<String>,
@@ -17,7 +21,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Fails where the flags that `command` has already would undo the profile's.
+    /// Fails where `command` would undo the profile's flags, or lose them.
     pub fn new(output: &Output<'_>, command: &[OsString]) -> Result<Self, Diagnostic> {
         let config = launch::config(output);
         let mut flags = serving::flags(output, &config)?;
@@ -26,17 +30,22 @@ impl Server {
             !text.is_empty() && SESSION_FILE.releases.contains(output.context.release())
         });
 
-        let given: Vec<_> = command.iter().filter_map(|word| word.to_str()).collect();
+        let given = Vec::from_iter(command.iter().filter_map(|word| word.to_str()).map(in_full));
         let ours = flags.iter().filter_map(|flag| flag_name(flag));
         let ours: Vec<_> = ours.chain(session.as_ref().map(|_| SESSION_FILE.name)).collect();
         // The same flag twice does no harm, and an empty path names no file.
-        let differs = |word: &&&str| !flags.iter().any(|it| it == **word) && !word.ends_with('=');
+        let differs = |word: &&String| !flags.contains(word) && !word.ends_with('=');
         let names = given.iter().filter(differs).filter_map(|word| flag_name(word));
         let rivals: Vec<_> = names.filter(|name| ours.iter().any(|it| undoes(name, it))).collect();
         if !rivals.is_empty() {
             return Err(conflict(&rivals));
         }
-        flags.retain(|flag| !given.contains(&&**flag));
+        flags.retain(|flag| !given.contains(flag));
+        if (session.is_some() || !flags.is_empty()) && loses_arguments(&given) {
+            return Err(Code::FlagConflict
+                .error("the command's shell would not pass the profile's flags on to the server")
+                .help(r#"end its script with "$@", and put a name after it: `sh -c 'SERVER "$@"' sh`"#));
+        }
         Ok(Self { flags, session })
     }
 
@@ -49,6 +58,24 @@ impl Server {
         let file = path.map(|path| format!("{SESSION_FILE}={path}"));
         Ok(file.into_iter().chain(self.flags.iter().cloned()).collect())
     }
+}
+
+/// A switch with no value is on.
+fn in_full(word: &str) -> String {
+    let is_switch = [XLA_ON_CPU, XLA_ON_GPU].iter().any(|flag| word == flag.to_string());
+    if is_switch { format!("{word}=true") } else { word.to_owned() }
+}
+
+/// `sh -c SCRIPT` takes the next word for its own name, and gives the rest to the script as `"$@"`.
+fn loses_arguments(command: &[String]) -> bool {
+    let is_shell = |word: &String| SHELLS.contains(&word.rsplit('/').next().unwrap_or(word));
+    let Some(shell) = command.iter().position(is_shell) else { return false };
+    let rest = &command[shell + 1..];
+    let is_option = |word: &&String| word.starts_with('-') || *word == "pipefail";
+    let (options, operands) = rest.split_at(rest.iter().take_while(is_option).count());
+    let passes_on = |script: &str| ["$@", "${@", "$*"].iter().any(|all| script.contains(all));
+    options.iter().any(|it| !it.starts_with("--") && it.contains('c'))
+        && !matches!(operands, [script, _name, ..] if passes_on(script))
 }
 
 fn conflict(rivals: &[&str]) -> Diagnostic {

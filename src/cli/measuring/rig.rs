@@ -1,6 +1,5 @@
 //! The real lab: a model, its inputs and a library, with the clock running.
 
-use crate::system::hardware::LiveMachine;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,6 +9,7 @@ use crate::base::{Code, Diagnostic, words};
 use crate::cli::Console;
 use crate::cli::progress::Progress;
 use crate::compiler::driver::Request;
+use crate::system::hardware::LiveMachine;
 use crate::system::trial::library::{self, Library};
 use crate::system::{atomic, saved_model, trial};
 use crate::tensorflow::saved_model::{SavedModel, escaped};

@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::rig::Rig;
 use super::tuning::Tuning;
 use super::{end_interrupted, subject, workload};
-use crate::base::spelling::is_bare_key;
 use crate::base::{Code, Diagnostic, Sources, source, words};
 use crate::cli::compiling::compile;
 use crate::cli::options::{self, Variables};
@@ -39,7 +38,7 @@ pub struct Arguments {
     variables: Variables,
 
     /// The name of the result
-    #[arg(long, default_value = "tuned", value_parser = name)]
+    #[arg(long, default_value = "tuned", value_parser = options::profile_name)]
     name: String,
 
     /// Also put the result in the source, in place of this machine's earlier one
@@ -73,7 +72,7 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
     let source = file.as_ref().map(|file| read(file, &arguments, console)).transpose()?;
     let project = Project::load(&world, file.as_slice());
     let parent = match (&arguments.profile, &file) {
-        (None, Some(file)) => only_profile(&project, file, &arguments.name)?,
+        (None, Some(file)) => default_profile(&project, file, &arguments.name)?,
         (named, _) => named.clone(),
     };
     if parent.as_ref() == Some(&arguments.name) {
@@ -176,8 +175,8 @@ fn read(file: &Path, arguments: &Arguments, console: &Console) -> Outcome<String
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// The file's one profile apart from the result, if it has any.
-fn only_profile(
+/// The file's `default`, or else its one profile apart from the result, if it has any.
+fn default_profile(
     project: &Project,
     file: &Path,
     result: &str,
@@ -186,7 +185,9 @@ fn only_profile(
         project.sources[profile.name.span.file].path == file && !profile.is_abstract
     });
     let names: Vec<_> = own.map(|it| it.name.text.to_string()).filter(|it| it != result).collect();
-    if names.len() > 1 {
+    if let Some(name) = names.iter().find(|name| *name == "default") {
+        return Ok(Some(name.clone()));
+    } else if names.len() > 1 {
         let error = Code::ChooseProfile.error("the file has several profiles to start from");
         return Err(error.help(format!("give `-p` one of {}", words::names(names, "or"))));
     }
@@ -267,10 +268,6 @@ fn cautions(lines: &[&str], tolerance: Option<f64>) -> impl Iterator<Item = Stri
         }),
     ];
     cautions.into_iter().flatten()
-}
-
-fn name(text: &str) -> Result<String, &'static str> {
-    is_bare_key(text).then(|| text.to_owned()).ok_or("a name is letters, digits, `-` and `_`")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {

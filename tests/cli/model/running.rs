@@ -88,6 +88,12 @@ fn a_library_that_will_not_do_is_named_with_its_fault() {
 }
 
 #[test]
+fn tune_starts_from_the_profile_named_default() {
+    let run = case("[profile.serve]\n[profile.default]\n").run(&format!("tune {SOURCE} --model m"));
+    assert!(run.stderr.contains("cannot read `m`"), "{}", run.stderr);
+}
+
+#[test]
 fn tune_needs_one_known_profile_to_start_from_and_a_name_of_its_own() {
     let case = case("[profile.serve]\n[profile.debug]\n");
     for (options, says) in [
