@@ -46,7 +46,7 @@ class ProfileWarning(UserWarning):
 
 
 class NotAppliedWarning(ProfileWarning):
-    """Names the settings that `apply` could not carry."""
+    """Names the settings that `apply` or `load` could not carry."""
 
 
 def load(
@@ -61,7 +61,8 @@ def load(
 
     Its GPUs are claimed until this process ends. Under `tfsession exec`, a call for the same
     profile, or with no arguments, returns what `exec` compiled. It is held against the profiles
-    that this process has loaded or applied, as if it named them in `beside`.
+    that this process has loaded or applied, as if it named them in `beside`. Variables of its
+    `environment` that this process lacks are named in a `NotAppliedWarning`.
 
     Args:
         profile: Its name. The default is the profile named `default`, or the only one.
@@ -79,6 +80,14 @@ def load(
     _warn(compiled)
     if compiled.footprint not in process.loaded:
         process.loaded.append(compiled.footprint)
+    missing = [] if alone or machine is not None else _environment.missing(compiled)
+    if missing:
+        warnings.warn(
+            f"load does not set the profile's environment: {', '.join(missing)}\n"
+            "  start the program with `tfsession exec`, or set them before TensorFlow is imported",
+            NotAppliedWarning,
+            stacklevel=2,
+        )
     return _parse(compiled)
 
 

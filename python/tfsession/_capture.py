@@ -9,6 +9,7 @@ import os
 import runpy
 import sys
 import threading
+import traceback
 from typing import Any, Callable, NoReturn
 
 from ._command import CompileError
@@ -17,7 +18,7 @@ from ._current import CONTEXT, SESSION, Settings, changed_variables, loaded, of_
 
 def capture(script: str, arguments: list[str], name: str) -> NoReturn:
     """Ends the process: with status 0 once it has printed a profile, and else with another."""
-    watcher = _Watcher(name)
+    watcher = _Watcher(script, name)
     sys.meta_path.insert(0, watcher)
     sys.argv = [script, *arguments]
     # As `python SCRIPT` has it.
@@ -39,7 +40,8 @@ def capture(script: str, arguments: list[str], name: str) -> NoReturn:
 class _Watcher:
     """Wraps the calls that start TensorFlow. It is an import hook only to learn when they exist."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, script: str, name: str) -> None:
+        self._script = script
         self._name = name
         self._process = os.getpid()
         self._inherited = dict(os.environ)
@@ -64,7 +66,7 @@ class _Watcher:
 
         # It has the config as the runtime would get it, and no thread or GPU is in use yet.
         def make_options(target: bytes | None = None, config: object = None) -> None:
-            self._stop(lambda: of_session(config, target or b"", self._hides_gpus))
+            self._stop("a session", lambda: of_session(config, target or b"", self._hides_gpus))
 
         _before(module.tf_session, "TF_NewSessionOptions", make_options)
         return True
@@ -76,7 +78,7 @@ class _Watcher:
         def start(_: object) -> None:
             # Graph code can start the context too, on its way to a session.
             if module.default_execution_mode == module.EAGER_MODE:
-                self._stop(lambda: of_eager(self._hides_gpus))
+                self._stop("eager execution", lambda: of_eager(self._hides_gpus))
 
         # With no GPU here, the call leaves no trace in the context.
         def show(_: object, devices: Any, device_type: str | None = None) -> None:
@@ -91,7 +93,7 @@ class _Watcher:
     def _note_variable(self, _: object, key: str, value: str) -> None:
         self._inherited.pop(key, None)
 
-    def _stop(self, settings: Callable[[], Settings]) -> None:
+    def _stop(self, started: str, settings: Callable[[], Settings]) -> None:
         if os.getpid() != self._process:
             return
         self._stopping.acquire()
@@ -99,7 +101,10 @@ class _Watcher:
         status = 1
         try:
             text, report = settings().profile(self._name, changed_variables(self._inherited))
-            os.write(2, f"{report}\n".encode() if report else b"")
+            lines = [it.lineno for it in traceback.extract_stack() if it.filename == self._script]
+            place = f"{self._script}:{lines[-1]}" if lines else self._script
+            note = f"note: stopped where {place} starts {started}; later settings are not seen"
+            os.write(2, os.fsencode(f"{report}\n{note}\n".lstrip("\n")))
             with open(self._output, "wb") as output:
                 output.write(text.encode())
             status = 0

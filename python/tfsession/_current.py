@@ -54,7 +54,8 @@ class Settings(NamedTuple):
 
     def profile(self, name: str, variables: Mapping[str, str]) -> tuple[str, str]:
         """The profile's text, and what the rules and this module have to say of it."""
-        given = {**variables, "TFSESSION_CONFIG": base64.b64encode(self.config).decode()}
+        config = base64.b64encode(self.config).decode()
+        given = {**_calls_as_variables(), **variables, "TFSESSION_CONFIG": config}
         lines = "".join(f"export {key}={shlex.quote(text)}\n" for key, text in given.items())
         options = ["--from=shell", f"--name={name}", f"--consumer={self.consumer}"]
         text, report = run(["import", f"--tensorflow={installed_release()}", *options], lines)
@@ -86,9 +87,30 @@ def of_eager(hides_gpus: bool = False) -> Settings:
     placement = context._soft_device_placement
     config.allow_soft_placement = bool(placement)
     zeros = "allow_soft_placement = false\n" if placement is not None and not placement else ""
-    note = "note: TensorFlow sees no GPU here, so any calls made for each GPU are missing"
-    has_gpus = hides_gpus or context.list_physical_devices("GPU")
-    return Settings(config.SerializeToString(), "keras", zeros, "" if has_gpus else note)
+    notes = [f"note: a profile cannot hold `{call}`, so keep that call" for call in _other_calls()]
+    if not hides_gpus and not context.list_physical_devices("GPU"):
+        notes.append("note: TensorFlow sees no GPU here, so any calls for each GPU are missing")
+    return Settings(config.SerializeToString(), "keras", zeros, "\n".join(notes))
+
+
+def _calls_as_variables() -> dict[str, str]:
+    """The `tf.config` calls that leave no trace in a config, as the variables that do the same."""
+    config, found = loaded("framework.config"), {}
+    if getattr(config, "is_op_determinism_enabled", lambda: False)():
+        found["TF_DETERMINISTIC_OPS"] = "1"
+    if not getattr(config, "tensor_float_32_execution_enabled", lambda: True)():
+        found["NVIDIA_TF32_OVERRIDE"] = "0"
+    return {name: text for name, text in found.items() if name not in os.environ}
+
+
+def _other_calls() -> list[str]:
+    """Those that have been made, and that neither a field nor a variable stands for."""
+    config = sys.modules["tensorflow"].config
+    is_made = {
+        "run_functions_eagerly": getattr(config, "functions_run_eagerly", lambda: False)(),
+        "set_synchronous_execution": not config.experimental.get_synchronous_execution(),
+    }
+    return [call for call in is_made if is_made[call]]
 
 
 def _without_the_machine(described: Any, hides_gpus: bool) -> Any:

@@ -29,10 +29,15 @@ def prepare(compiled: Compiled) -> None:
         _at_import = dict(os.environ)
 
 
+def missing(compiled: Compiled) -> list[str]:
+    """The names that this process lacks, or has with another value."""
+    return [name for name, text in compiled.environment.items() if os.environ.get(name) != text]
+
+
 def settle(compiled: Compiled) -> list[str]:
     """Returns the names that TensorFlow may not see as the profile has them."""
     if _at_import is None:
-        return [name for name, text in compiled.environment.items() if os.environ.get(name) != text]
+        return missing(compiled)
     touched = {*_replaced, *compiled.environment}
     _replace(compiled)
     return sorted(

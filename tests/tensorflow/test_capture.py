@@ -4,7 +4,7 @@ import subprocess
 import textwrap
 
 import pytest
-from verdicts import PYTHON, unsteered
+from verdicts import PYTHON, is_before, unsteered
 
 SESSION = """
     import os, sys
@@ -129,6 +129,26 @@ def test_hiding_the_gpus_shows_on_a_machine_with_none(python):
     script = "import tensorflow as tf\ntf.compat.v1.enable_eager_execution()\n"
     script += "tf.config.experimental.set_visible_devices([], 'GPU')\ntf.constant(1)\n"
     assert capture(python, script).stdout.endswith('consumer = "keras"\ndevice_count.GPU = 0\n')
+
+
+def test_a_note_says_where_the_script_was_stopped(python):
+    script = "import tensorflow as tf\ntf.compat.v1.enable_eager_execution()\ntf.constant(1)\n"
+    done = capture(python, script + "tf.compat.v1.Session()\n")
+    assert "code/train.py:3 starts eager execution" in done.stderr
+
+
+@pytest.mark.skipif(is_before("2.9"), reason="it lacks these calls")
+def test_calls_that_are_no_part_of_a_config_become_variables_or_notes(python):
+    script = """
+        import tensorflow as tf
+        tf.config.experimental.enable_op_determinism()
+        tf.config.experimental.enable_tensor_float_32_execution(False)
+        tf.config.run_functions_eagerly(True)
+        tf.constant(1)
+    """
+    done = capture(python, textwrap.dedent(script))
+    assert done.stdout.endswith("TF_DETERMINISTIC_OPS = 1\nNVIDIA_TF32_OVERRIDE = 0\n")
+    assert "cannot hold `run_functions_eagerly`" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -167,6 +167,22 @@ def test_once_tensorflow_has_started_an_apply_is_whole_or_nothing(python):
     assert seen == {"refused": 2, "replaced": 0}
 
 
+def test_load_names_the_variables_that_the_process_lacks(python):
+    python(
+        f"""
+        [profile.a]
+        {ALLOW}
+        environment = {{ STAGE = "a", OMP_NUM_THREADS = 1 }}
+        """,
+        PRELUDE
+        + """
+        os.environ["STAGE"] = "a"
+        with pytest.warns(tfsession.NotAppliedWarning, match="environment: OMP_NUM_THREADS\\n"):
+            tfsession.load()
+        """,
+    )
+
+
 def test_the_environment_is_set_and_taken_back(python):
     seen = python(
         f"""
