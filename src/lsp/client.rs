@@ -49,7 +49,7 @@ impl Markup {
         if formats[0] == "markdown" { Self::Markdown } else { Self::Plain }
     }
 
-    /// Our Markdown reads well as text, but for its rules and the marks around a value.
+    /// As plain text, our Markdown only loses its horizontal lines and the double backticks.
     pub fn content(self, markdown: String) -> MarkupContent {
         match self {
             Self::Markdown => MarkupContent { kind: MarkupKind::Markdown, value: markdown },

@@ -87,7 +87,7 @@ pub fn serve(release: Option<Release>) -> bool {
 struct Server {
     /// `None` until the client has initialized it.
     workspace: Option<Workspace>,
-    /// The one at hand, as in [`crate::compiler::driver::Request`].
+    /// What `--tensorflow` gives.
     release: Option<Release>,
     shut_down: bool,
 }

@@ -49,7 +49,7 @@ pub trait Machine: Send + Sync {
         usable::threshold(&self.variable(usable::MIN_MULTIPROCESSORS)?)
     }
 
-    /// The CPUs of this rank, beside the others'. Facts alone show no other process.
+    /// The CPUs of this rank, beside the others'. A machine file shows no other process.
     fn binding(&self, _rank: &Rank) -> Option<Binding> {
         let count = |fact| usize::try_from(self.count(fact)?).ok();
         let (cpus, cores) = (count(Fact::CpuCount)?, count(Fact::CpuCores)?);

@@ -21,7 +21,7 @@ pub struct Handover {
     file: PathBuf,
     profile: String,
     overrides: Vec<(String, String)>,
-    /// What the result is good for: the mask, and the rank's index and count if it read them.
+    /// The result holds only under this mask, and for this rank if the profile read one.
     mask: Option<String>,
     rank: Option<(usize, usize)>,
     notes: Notes,
@@ -64,7 +64,7 @@ impl Handover {
             }
             && request.machines == [MachineChoice::Live]
             && request.overrides.iter().all(|pair| given.overrides.contains(pair));
-        // A launcher between `exec` and this process makes it another process's result.
+        // A launcher between `exec` and this process may have changed either.
         let still_holds =
             world.text(MASK) == given.mask && given.rank.is_none_or(|it| place(world) == Some(it));
         if !(is_asked_for && still_holds) {

@@ -99,7 +99,7 @@ fn file_in_memory(text: &str) -> io::Result<String> {
     use rustix::fs::{MemfdFlags, memfd_create};
     use rustix::io::{FdFlags, fcntl_dupfd_cloexec, fcntl_setfd};
 
-    /// Clear of those that a start-up script would use for its own redirections.
+    /// Above the descriptors that a start-up script would use for its own redirections.
     const LOWEST_DESCRIPTOR: i32 = 100;
 
     let mut file = std::fs::File::from(memfd_create("session.pbtxt", MemfdFlags::CLOEXEC)?);

@@ -1,11 +1,9 @@
 //! `tfsession bench`
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::Serialize;
-
+use super::comparison::{Comparison, Row, figures};
 use super::rig::Rig;
 use super::{end_interrupted, table, workload};
 use crate::base::{Code, Diagnostic, Sources, source};
@@ -15,8 +13,8 @@ use crate::cli::{Console, Outcome, inputs};
 use crate::compiler::driver::{MachineChoice, Profiles};
 use crate::system::{System, atomic};
 use crate::tools::measure::proto::{Observation, Timing};
-use crate::tools::measure::statistics::{FEWEST_ROUNDS, Goal, Speedup, latency_ms, typical};
-use crate::tools::measure::timeline::{self, Op, Step};
+use crate::tools::measure::statistics::{FEWEST_ROUNDS, Goal, Speedup};
+use crate::tools::measure::timeline::{self, Step};
 use crate::tools::measure::{self, Failure, Lab, Launch, Limits, turns};
 
 /// High, because each profile is one more chance of a false difference.
@@ -53,40 +51,6 @@ pub struct Arguments {
 
     #[command(flatten)]
     workload: workload::Options,
-}
-
-/// What was measured. Its JSON form is these types, as they stand.
-#[derive(Serialize)]
-pub struct Comparison {
-    pub tensorflow: String,
-    pub library: String,
-    pub signature: String,
-    pub inputs: String,
-    pub clients: u32,
-    pub goal: Goal,
-    pub rounds: usize,
-    pub confidence: f64,
-    /// TensorFlow's default first.
-    pub results: Vec<Row>,
-}
-
-/// A profile that failed has an `error`, and no figures.
-#[derive(Default, Serialize)]
-pub struct Row {
-    pub profile: Option<String>,
-    pub load_ms: Option<f64>,
-    pub first_step_ms: Option<f64>,
-    pub median_ms: Option<f64>,
-    pub p99_ms: Option<f64>,
-    pub per_second: Option<f64>,
-    pub peak_memory_bytes: Option<u64>,
-    pub speedup: Option<f64>,
-    pub speedup_low: Option<f64>,
-    pub speedup_high: Option<f64>,
-    pub devices: Vec<String>,
-    pub threads: BTreeMap<String, u32>,
-    pub slowest_ops: Vec<Op>,
-    pub error: Option<String>,
 }
 
 /// One profile, or the default.
@@ -233,21 +197,6 @@ fn profiles(
 impl Entry {
     fn subject(&self) -> String {
         super::subject(self.profile.as_deref())
-    }
-}
-
-fn figures(timings: &[Timing], speedup: Option<Speedup>) -> Row {
-    Row {
-        load_ms: Some(typical(timings, |it| it.load_ms)),
-        first_step_ms: Some(typical(timings, |it| it.first_step_ms)),
-        median_ms: Some(typical(timings, |it| latency_ms([it], 0.5))),
-        p99_ms: Some(latency_ms(timings, 0.99)),
-        per_second: Some(typical(timings, |it| it.per_second)),
-        peak_memory_bytes: timings.iter().filter_map(|it| it.peak_memory_bytes).max(),
-        speedup: speedup.map(|it| it.ratio),
-        speedup_low: speedup.map(|it| it.low),
-        speedup_high: speedup.map(|it| it.high),
-        ..Row::default()
     }
 }
 

@@ -1,6 +1,7 @@
 //! `tfsession bench` and `tfsession tune`, the two commands that run a model.
 
 pub mod bench;
+mod comparison;
 mod rig;
 mod table;
 pub mod tune;

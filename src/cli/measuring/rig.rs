@@ -17,7 +17,7 @@ use crate::tools::measure::proto::{Job, Observation, Stage, Workload};
 use crate::tools::measure::signature::{Signature, Slot};
 use crate::tools::measure::{Failure, Launch, Limits};
 
-/// Into which a trial's timed steps are split.
+/// How many turns a trial's timed steps are split into.
 const TURNS: u32 = 5;
 
 pub struct Rig {
@@ -61,7 +61,7 @@ impl Rig {
             requests: inputs.requests,
             timed_requests: inputs.timed as u32,
             clients: options.clients,
-            // A process keeps its luck, so many short trials tell more than a few long ones.
+            // A process that starts slow stays slow, so many short trials tell more than a few long ones.
             turns: TURNS,
             seconds_per_turn: (budget.as_secs_f64() / 400.0).clamp(0.1, 2.0) / f64::from(TURNS),
         };

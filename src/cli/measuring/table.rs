@@ -1,6 +1,6 @@
 //! What `bench` prints for people.
 
-use super::bench::{Comparison, Row};
+use super::comparison::{Comparison, Row};
 use crate::base::{Bytes, words};
 use crate::cli::columns::table;
 use crate::tensorflow::saved_model::escaped;

@@ -15,7 +15,7 @@ use crate::tools::measure::signature::Signature;
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to run")]
 pub struct Options {
-    /// The SavedModel. It is run, as the program that it is
+    /// The SavedModel. A model is a program, and this runs it
     #[arg(long, value_name = "PATH")]
     pub model: PathBuf,
 

@@ -48,7 +48,7 @@ impl Claim {
     }
 }
 
-/// With `hidepid`, `/proc` leaves out other users' processes. Asking leave to signal one does not.
+/// With `hidepid`, `/proc` leaves out other users' processes. Signal 0 still finds them.
 #[cfg(unix)]
 fn is_hidden(id: u32) -> bool {
     use rustix::process::{Pid, test_kill_process};

@@ -18,7 +18,7 @@ use crate::tensorflow::message::{Content, Key, Message, Node};
 use crate::tensorflow::schema::field::config_proto::ALLOW_SOFT_PLACEMENT;
 use crate::tensorflow::variables::{CARRIERS, MASK};
 
-/// As much of a profile as the input can speak of.
+/// One side of a comparison, with only the parts that the input could have.
 pub struct Side {
     pub config: Node,
     pub run: Node,
@@ -75,7 +75,7 @@ impl Found {
         };
         for side in &mut sides {
             side.fold_carriers();
-            // Triton's default is on, and the comparison takes `false` for unset.
+            // Triton has it on unless it is set, and a comparison would take unset for `false`.
             let placement = [Key::Field(ALLOW_SOFT_PLACEMENT)];
             if self.consumer == Consumer::Triton && side.config.find(&placement).is_none() {
                 side.config.set(&placement, Node { content: Content::Bool(true), origin: None });

@@ -5,85 +5,38 @@
 mod against;
 mod deployment;
 mod detect;
+mod form;
+mod input;
 mod json;
 mod literal;
 mod outline;
 mod pasted;
+mod platform;
 mod process;
 mod profile;
 mod proof;
 mod search;
-mod serving;
 mod source_code;
 mod text;
 mod tidy;
 mod tokens;
 mod wire;
 
-use std::ffi::OsString;
-use std::io;
-use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 pub use against::Side;
 pub use detect::message_named;
+pub use form::InputForm;
+pub use input::Input;
+use input::Text;
 use process::Process;
 pub use proof::Proven;
 
-use crate::base::{Code, Diagnostic, FileId, Sources, Span, limits, words};
+use crate::base::{Code, Diagnostic, Sources, limits, words};
 use crate::compiler::driver::Request;
 use crate::language::program::Consumer;
-use crate::machine::world::World;
-use crate::machine::{Machine, world};
+use crate::machine::world::{self, World};
 use crate::tensorflow::message::{Message, Node, binary};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InputForm {
-    Binary,
-    Text,
-    Json,
-    Base64,
-    Bytes,
-    Shell,
-    Dockerfile,
-    Env,
-    Yaml,
-}
-
-impl InputForm {
-    /// Each with its name and what it is.
-    pub const TABLE: [(Self, &str, &str); 9] = [
-        (Self::Binary, "binary", "A serialized message"),
-        (
-            Self::Text,
-            "text",
-            "Protobuf's text format: a bare message, TF Serving's platform file or Triton's config.pbtxt",
-        ),
-        (Self::Json, "json", "Protobuf's JSON mapping"),
-        (Self::Base64, "base64", "A serialized message in base64"),
-        (Self::Bytes, "bytes", "Hex digits, or a byte literal pasted from source code"),
-        (
-            Self::Shell,
-            "shell",
-            "Flags and variables in a command line, a shell script or a Slurm job",
-        ),
-        (Self::Dockerfile, "dockerfile", "Flags and variables in a Dockerfile"),
-        (Self::Env, "env", "Variables as NAME=value lines"),
-        (Self::Yaml, "yaml", "Flags and variables in a Compose, Kubernetes or Helm file"),
-    ];
-
-    fn name(self) -> &'static str {
-        Self::TABLE[self as usize].1
-    }
-}
-
-/// The bytes to import. As a `World`, it has them at `path` and asks `world` for the rest.
-pub struct Input<'a> {
-    pub path: &'a Path,
-    pub bytes: &'a [u8],
-    pub world: &'a dyn World,
-}
 
 /// The settings that have been read.
 pub struct Found {
@@ -210,53 +163,6 @@ impl Found {
 fn is_same(one: &Node, other: &Node) -> bool {
     use crate::tensorflow::message::text;
     binary::encode(one) == binary::encode(other) || text::encode(one) == text::encode(other)
-}
-
-impl World for Input<'_> {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        if path == self.path { Ok(self.bytes.to_vec()) } else { self.world.read(path) }
-    }
-
-    fn identify(&self, path: &Path) -> io::Result<PathBuf> {
-        self.world.identify(path)
-    }
-
-    fn env(&self, name: &str) -> Option<OsString> {
-        self.world.env(name)
-    }
-
-    fn live_machine(&self) -> Arc<dyn Machine> {
-        self.world.live_machine()
-    }
-}
-
-/// An input that is text.
-#[derive(Clone, Copy)]
-struct Text<'a> {
-    text: &'a str,
-    file: FileId,
-}
-
-impl<'a> Text<'a> {
-    fn span(self, range: Range<usize>) -> Span {
-        Span::new(self.file, range)
-    }
-
-    fn at(self, span: Span) -> &'a str {
-        &self.text[span.range()]
-    }
-
-    /// `part` is a slice of the text.
-    fn place_of(self, part: &str) -> Span {
-        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
-        self.span(start..start + part.len())
-    }
-
-    /// All of it but the white space at its ends.
-    fn content(self) -> Span {
-        let end = self.text.trim_end().len();
-        self.span(end - self.text.trim().len()..end)
-    }
 }
 
 fn malformed(message: impl Into<String>) -> Diagnostic {

@@ -3,6 +3,7 @@
 //! `prost-reflect` reads the values. This gives its errors a place, bounds its recursion, and finds
 //! the way through TF Serving's messages, whose schema grows with every release.
 
+use super::text::set_twice;
 use super::tokens::{self, Dialect, Token, TokenKind};
 use super::{CURLY_QUOTES, STRAIGHTEN, Text, malformed};
 use crate::base::{Diagnostic, Span, words};
@@ -87,5 +88,30 @@ fn unexpected(input: Text<'_>, found: &Token, expected: &str) -> Diagnostic {
         TokenKind::Mark('(') => error.help("for Python code, import what `print(config)` prints"),
         TokenKind::Group('{') => error.help("the outermost message has no braces around it"),
         _ => error,
+    }
+}
+
+/// The field of this name, which may be given only once.
+pub fn entry<'a>(
+    block: &'a Block<'a>,
+    name: &str,
+) -> Result<Option<&'a TextField<'a>>, Diagnostic> {
+    let mut named = block.entries.iter().filter(|entry| entry.name == name);
+    match (named.next(), named.next()) {
+        (Some(first), Some(second)) => Err(set_twice(name, first.key, second.key)),
+        (only, _) => Ok(only),
+    }
+}
+
+/// As [`entry`], for a field that holds one message.
+pub fn child<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a Block<'a>>, Diagnostic> {
+    entry(block, name)?.map(only_block).transpose()
+}
+
+pub fn only_block<'a>(entry: &'a TextField<'a>) -> Result<&'a Block<'a>, Diagnostic> {
+    match &entry.blocks[..] {
+        [only] => Ok(only),
+        _ => Err(malformed(format!("`{}` takes one message", words::clipped(entry.name)))
+            .at(entry.value, "expected `{ ... }`")),
     }
 }

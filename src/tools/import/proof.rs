@@ -42,7 +42,7 @@ pub fn prove(
         let error = Code::NotImported.error("the profile would not give the same settings");
         return Err(error.help("this is a bug in tfsession: please report it, with the input"));
     }
-    // What the rules say of a stand-in says nothing about the user's value.
+    // A line that needs a variable was compiled with a made-up value, so its findings mean nothing.
     findings.retain(|finding| {
         !finding.labels.iter().any(|label| {
             let source = &sources[label.span.file];
@@ -138,7 +138,8 @@ fn needed(text: &str) -> impl Iterator<Item = &str> {
 /// The world in which an imported profile is compiled.
 pub struct Staged<'a> {
     pub world: &'a dyn World,
-    /// A profile whose needs replace the environment, so that an import is the same in every shell.
+    /// A profile's text. The variables that it needs get made-up values and all others are unset,
+    /// so that an import is the same in every shell.
     pub stand_ins_for: Option<&'a str>,
     /// One to take for the live machine.
     pub machine: Option<Arc<dyn Machine>>,
@@ -153,7 +154,7 @@ impl World for Staged<'_> {
         self.world.identify(path)
     }
 
-    /// Each stand-in has its own value, so that no difference of two is a divisor of 0.
+    /// The made-up values differ, so that `N / (A - B)` does not divide by 0.
     fn env(&self, name: &str) -> Option<OsString> {
         let Some(profile) = self.stand_ins_for else { return self.world.env(name) };
         needed(profile).position(|it| it == name).map(|at| (64 + at).to_string().into())

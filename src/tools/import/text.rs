@@ -3,7 +3,7 @@
 use prost_reflect::DynamicMessage;
 
 use super::outline::{self, Block, TextField};
-use super::{Attempt, Found, Text, deployment, malformed, other_message, serving};
+use super::{Attempt, Found, Text, deployment, malformed, other_message, platform};
 use crate::base::{Code, Diagnostic, Span, words};
 use crate::language::kinds::fill;
 use crate::language::value::Data;
@@ -17,7 +17,7 @@ const MOST_ERRORS: usize = 50;
 pub fn read(input: Text<'_>, message: Message) -> Attempt {
     let top = outline::read(input).map_err(|error| vec![error])?;
     if top.entries.iter().any(|entry| entry.name == "platform_configs") {
-        serving::read(input, &top, message)
+        platform::read(input, &top, message)
     } else if deployment::triton::is_model_config(input.text, &top) {
         deployment::read_triton(input, &top, message)
     } else {

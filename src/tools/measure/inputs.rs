@@ -9,7 +9,7 @@ use super::{npz, warmup};
 use crate::base::{Code, Diagnostic, words};
 use crate::tensorflow::saved_model::{escaped, quoted};
 
-/// Of one request, and of a file of them. Each trial is sent its own copy.
+/// The limit on one request, and on a file of them. Each trial is sent its own copy.
 pub const MOST_BYTES: u64 = 512 << 20;
 /// Where TF Serving looks, below a model's folder.
 pub const WARMUP_FILE: &str = "assets.extra/tf_serving_warmup_requests";

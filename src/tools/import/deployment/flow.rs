@@ -72,7 +72,7 @@ impl<'a> Flow<'a> {
     fn is_choice(self, list: Node<'_>) -> bool {
         let is_test =
             |command: &str| TESTS.contains(&command.split_whitespace().next().unwrap_or(""));
-        // The left side of a long chain is all the rest of it, and only its end is looked at.
+        // Reading all of it for each link of a long chain would take quadratic time.
         let left = list.child(0).map_or("", |left| self.text(left));
         let left = &left[left.ceil_char_boundary(left.len().saturating_sub(256))..];
         list.child(1).is_some_and(|operator| operator.kind() == "||")

@@ -20,6 +20,7 @@ mod settings;
 pub mod triton;
 mod unread;
 mod value;
+mod variables;
 mod yaml;
 mod yaml_tree;
 

@@ -99,7 +99,7 @@ pub fn is_named(text: &str) -> bool {
     words(text).any(|(_, word, _)| is_variable(word) || is_only_servings(word))
 }
 
-/// Whether a flag's name shows the server. That of the memory fraction is its field's name too.
+/// Whether a flag can only be the server's. Many programs have one for the memory fraction.
 pub fn is_only_servings(word: &str) -> bool {
     word.starts_with("tensorflow_") && serving_flags().any(|it| it == word)
 }

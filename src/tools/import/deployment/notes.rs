@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{self, Name};
-use super::value::{Part, Value};
+use super::value::Value;
 use crate::base::{Code, Diagnostic, Span, limits};
 use crate::language::program::Consumer;
 use crate::tools::import::Text;
@@ -62,13 +62,13 @@ pub struct Notes<'a> {
     pub input: Text<'a>,
     pub context: Context,
     pub settings: Vec<Written>,
-    /// Every variable that the file sets. One with several values is unknown.
+    /// Every variable that the file sets. The value of one that it sets in two ways is unknown.
     pub definitions: FxHashMap<String, Value>,
     /// The variables that have been read so far, for which a first definition comes too late.
-    read: FxHashSet<String>,
+    pub read: FxHashSet<String>,
     /// The variables that reach the programs that it starts.
     pub exported: FxHashSet<String>,
-    /// It is a script that starts programs, and has no `set -a`.
+    /// Whether a variable reaches a program only if it is exported, as in a script without `set -a`.
     pub needs_exports: bool,
     pub servers: Vec<Consumer>,
     pub diagnostics: Vec<Diagnostic>,
@@ -115,7 +115,7 @@ impl<'a> Notes<'a> {
         }
     }
 
-    /// As the flags are that `build` writes for a profile that needs none.
+    /// `build` writes a blank file of flags for a profile that needs none.
     pub fn is_blank(&self) -> bool {
         self.input.text.trim().is_empty()
     }
@@ -150,67 +150,6 @@ impl<'a> Notes<'a> {
         self.servers.extend(names::server(word).filter(|server| !self.servers.contains(server)));
     }
 
-    /// Notes a variable that the rest of the file can read.
-    pub fn define(&mut self, name: &str, mut value: Value) {
-        let counts = value.reads(name) && value.has(&|part| matches!(part, Part::Arithmetic(..)));
-        let is_default = self.context.sets_defaults || self.context.is_conditional;
-        let is_late = self.read.contains(name) && !value.reads(name);
-        self.note_reads(&value);
-        let value = match self.definitions.get(name) {
-            None if is_late => Part::Unknown.into(),
-            Some(earlier) if value.reads(name) && !counts && !self.context.is_conditional => {
-                building_on(&value, name, earlier)
-            }
-            earlier => {
-                if is_default && !value.reads(name) {
-                    value = Value::variable(name, Some(value));
-                }
-                if earlier.is_none_or(|earlier| *earlier == value) {
-                    value
-                } else {
-                    Part::Unknown.into()
-                }
-            }
-        };
-        self.definitions.insert(name.to_owned(), value);
-    }
-
-    fn note_reads(&mut self, value: &Value) {
-        if !self.context.runs_later {
-            self.read.extend(value.variables());
-        }
-    }
-
-    /// Notes a variable's value, if the variable is TensorFlow's.
-    pub fn set_variable(&mut self, name: &str, mut value: Value, place: Span) {
-        if !names::is_variable(name) {
-            return;
-        }
-        let setting = Name::Variable(name.to_owned());
-        if value.reads(name) {
-            let earlier = self.settings.iter().rposition(|it| it.name == setting);
-            value = match (earlier, self.definitions.get(name)) {
-                (Some(_), _) if value == Value::variable(name, None) => return,
-                // It adds to its earlier value, and so does not go against it.
-                (Some(at), _) => building_on(&value, name, &self.settings.remove(at).value),
-                (None, Some(defined)) => building_on(&value, name, defined),
-                (None, None) if value == Value::variable(name, None) => value,
-                (None, None) => value.expanded(&mut |read, default| {
-                    // `X="$X more"` also works where X is not set.
-                    Value::variable(read, default.or((read == name).then(Value::default)))
-                }),
-            };
-        }
-        self.set(setting, value, place);
-    }
-
-    /// Notes a variable that both the file and its programs can read.
-    pub fn export(&mut self, name: &str, value: Value, place: Span) {
-        self.exported.insert(name.to_owned());
-        self.set_variable(name, value.clone(), place);
-        self.define(name, value);
-    }
-
     pub fn set(&mut self, name: Name, value: Value, place: Span) {
         if self.settings.len() == limits::IMPORTED_SETTINGS {
             return self
@@ -237,17 +176,4 @@ impl<'a> Notes<'a> {
             _ => place,
         }
     }
-}
-
-/// `value`, where it reads `name`, has `earlier` in its place.
-fn building_on(value: &Value, name: &str, earlier: &Value) -> Value {
-    let mut room = limits::SUBSTITUTED_BYTES;
-    let size = earlier.to_string().len();
-    value.expanded(&mut |read, default| {
-        if read != name {
-            return Value::variable(read, default);
-        }
-        room = room.saturating_sub(size + 1);
-        if room == 0 { Part::Unknown.into() } else { earlier.or(default) }
-    })
 }

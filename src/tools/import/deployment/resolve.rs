@@ -9,7 +9,7 @@ use crate::tensorflow::variables;
 /// Leaves one entry in `notes.settings` for each name.
 pub fn settle(notes: &mut Notes<'_>) {
     let mut all = std::mem::take(&mut notes.settings);
-    // A near miss or a myth that the file itself reads is a name of its own.
+    // A myth such as `TENSORFLOW_INTRA_OP_PARALLELISM` is no mistake if the file puts it in a flag.
     let is_helper = |it: &Written| {
         is_read(it.name.as_str(), &all) && variables::named(it.name.as_str()).is_none()
     };
@@ -48,9 +48,10 @@ pub fn settle(notes: &mut Notes<'_>) {
 
 struct Resolver<'a> {
     notes: &'a Notes<'a>,
-    /// The variables whose definitions are being read. In those, the name means the outside's.
+    /// The variables whose definitions are being read. In `N=${N:-4}`, the inner `N` comes from the
+    /// environment.
     open: Vec<String>,
-    /// Definitions that read each other twice would double at every step.
+    /// How many more bytes may be put in. `B=$A$A`, `C=$B$B` and so on would double at every step.
     room: usize,
 }
 
@@ -65,7 +66,7 @@ impl Resolver<'_> {
                 self.open.push(name.to_owned());
                 let value = self.value(defined);
                 self.open.pop();
-                // The file sets it in a way of its own, so the default may never apply.
+                // Where its value is unknown, it still has one, so the default is dropped.
                 if value.is_known() { value.or(default) } else { Value::variable(name, None) }
             }
             _ => Value::variable(name, default),
@@ -129,7 +130,6 @@ fn doubt(notes: &Notes<'_>, written: &Written) -> Option<Diagnostic> {
     Some(warning.at(written.span, "the profile always sets it").help(help))
 }
 
-/// Many programs have an option for the memory fraction, under the same name as the server's.
 fn is_for_a_server(notes: &Notes<'_>) -> bool {
     !notes.servers.is_empty()
         || notes.settings.iter().any(|it| names::is_only_servings(it.name.as_str()))

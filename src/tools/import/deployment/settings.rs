@@ -80,7 +80,7 @@ impl<'a> Config<'a> {
         match text.map(str::to_lowercase).as_deref() {
             Some("true" | "on" | "1") => Value::text("true"),
             Some("false" | "off" | "0") => Value::text("false"),
-            // The backend's own manual has it in an example.
+            // People copy `yes` from an example in the backend's own manual.
             Some("yes") => {
                 let warning =
                     Code::SuspectCode.warning("Triton refuses `yes`: it takes `true`, `on` or `1`");
@@ -102,11 +102,11 @@ impl<'a> Config<'a> {
         {
             let is_zero = matches!(&*expression, "0" | "false");
             match self.found.tree.field(path) {
-                // The field applies where this variable is 0.
+                // TensorFlow takes 0 for unset, so it does not go against the field.
                 Some(_) if expression == "0" && !self.process.is_from_exec => return Ok(()),
                 Some(given) if given.to_string() == expression => return Ok(()),
                 None if is_zero => return self.field(path, value, written),
-                // `exec` gives every field of the config, so this is the profile's `environment`.
+                // `TFSESSION_CONFIG` has every field, so this came from the profile's `environment`.
                 _ if self.process.is_from_exec => {}
                 _ => return self.field(path, value, written),
             }

@@ -7,8 +7,7 @@ use super::value::Value;
 use crate::base::{Code, Diagnostic, suggest, words};
 use crate::compiler::emit::triton::{FLAGS_COMMENT, INSTRUCTION};
 use crate::tensorflow::triton::PARAMETERS;
-use crate::tools::import::outline::{Block, TextField};
-use crate::tools::import::serving::{child, entry};
+use crate::tools::import::outline::{Block, TextField, child, entry};
 use crate::tools::import::{Text, malformed};
 
 /// Fields of a `ModelConfig` that neither of a session's messages has.

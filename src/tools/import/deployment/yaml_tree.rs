@@ -20,7 +20,7 @@ pub enum Content {
     Sequence(Vec<Node>),
     /// Keys and values in turn.
     Mapping(Vec<Node>),
-    /// Of a sequence or a mapping, which is read where it is defined.
+    /// An alias of a sequence or a mapping. Its contents are read at the anchor.
     Alias,
 }
 

@@ -1,6 +1,6 @@
 //! Finds the `ConfigProto` in TF Serving's platform file, and names what else the file sets.
 
-use super::outline::{Block, TextField};
+use super::outline::{Block, TextField, child, entry, only_block};
 use super::{Attempt, Found, Text, literal, malformed, text, tokens, wire};
 use crate::base::{Code, Diagnostic, Span, suggest, words};
 use crate::compiler::emit::serving::{ADAPTER_TYPE, KEPT_ON};
@@ -172,7 +172,8 @@ impl Rest {
 
 /// What is off in this file, and on wherever the profile goes.
 fn turned_on(rest: &Rest) -> impl Iterator<Item = Diagnostic> {
-    // Only warm-up changes what the server does, so the other counts only where it is written.
+    // Warm-up is reported even where it is off by default. The other one does not change what the
+    // server does, so it is reported only where the file turns it off.
     let off = KEPT_ON
         .into_iter()
         .zip(rest.switches)
@@ -206,27 +207,4 @@ fn allow_only(block: &Block<'_>, names: &[&'static str]) -> Result<(), Diagnosti
 fn no_field(entry: &TextField<'_>) -> Diagnostic {
     let message = format!("a platform file has no field `{}` here", words::clipped(entry.name));
     Code::UnknownKey.error(message).at(entry.key, "unknown field")
-}
-
-pub fn entry<'a>(
-    block: &'a Block<'a>,
-    name: &str,
-) -> Result<Option<&'a TextField<'a>>, Diagnostic> {
-    let mut named = block.entries.iter().filter(|entry| entry.name == name);
-    match (named.next(), named.next()) {
-        (Some(first), Some(second)) => Err(text::set_twice(name, first.key, second.key)),
-        (only, _) => Ok(only),
-    }
-}
-
-pub fn child<'a>(block: &'a Block<'a>, name: &str) -> Result<Option<&'a Block<'a>>, Diagnostic> {
-    entry(block, name)?.map(only_block).transpose()
-}
-
-fn only_block<'a>(entry: &'a TextField<'a>) -> Result<&'a Block<'a>, Diagnostic> {
-    match &entry.blocks[..] {
-        [only] => Ok(only),
-        _ => Err(malformed(format!("`{}` takes one message", words::clipped(entry.name)))
-            .at(entry.value, "expected `{ ... }`")),
-    }
 }
