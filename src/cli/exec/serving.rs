@@ -42,9 +42,9 @@ impl Server {
         }
         flags.retain(|flag| !given.contains(flag));
         if (session.is_some() || !flags.is_empty()) && loses_arguments(&given) {
-            return Err(Code::FlagConflict
-                .error("the command's shell would not pass the profile's flags on to the server")
-                .help(r#"end its script with "$@", and put a name after it: `sh -c 'SERVER "$@"' sh`"#));
+            let message = "the command's shell would not pass the profile's flags on to the server";
+            let help = r#"end its script with "$@", and add a name: `sh -c 'SERVER "$@"' sh`"#;
+            return Err(Code::FlagConflict.error(message).help(help));
         }
         Ok(Self { flags, session })
     }

@@ -61,7 +61,7 @@ impl Rig {
             requests: inputs.requests,
             timed_requests: inputs.timed as u32,
             clients: options.clients,
-            // A process that starts slow stays slow, so many short trials tell more than a few long ones.
+            // A process that starts slow stays slow, so many short trials beat a few long ones.
             turns: TURNS,
             seconds_per_turn: (budget.as_secs_f64() / 400.0).clamp(0.1, 2.0) / f64::from(TURNS),
         };

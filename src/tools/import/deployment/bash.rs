@@ -9,7 +9,7 @@ use crate::base::{limits, spelling};
 
 /// The parser takes the characters in `plain` for letters. Its offsets are those of `text`.
 pub fn parse(text: &str, plain: &[u8]) -> Tree {
-    // It is shown only ASCII, since its scanner would index a table of 256 entries with any character.
+    // It gets only ASCII, since its scanner would index a table of 256 entries with any character.
     let letter = |byte: u8| if byte.is_ascii() && !plain.contains(&byte) { byte } else { b'z' };
     let mut bytes: Vec<u8> = text.bytes().map(letter).chain([b'\n']).collect();
     // It would take a `--flag=1` that starts a command for an assignment.

@@ -68,7 +68,7 @@ pub struct Notes<'a> {
     pub read: FxHashSet<String>,
     /// The variables that reach the programs that it starts.
     pub exported: FxHashSet<String>,
-    /// Whether a variable reaches a program only if it is exported, as in a script without `set -a`.
+    /// Whether only exported variables reach a program, as in a script without `set -a`.
     pub needs_exports: bool,
     pub servers: Vec<Consumer>,
     pub diagnostics: Vec<Diagnostic>,

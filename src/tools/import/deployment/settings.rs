@@ -106,7 +106,7 @@ impl<'a> Config<'a> {
                 Some(_) if expression == "0" && !self.process.is_from_exec => return Ok(()),
                 Some(given) if given.to_string() == expression => return Ok(()),
                 None if is_zero => return self.field(path, value, written),
-                // `TFSESSION_CONFIG` has every field, so this came from the profile's `environment`.
+                // `TFSESSION_CONFIG` has every field, so this came from `environment`.
                 _ if self.process.is_from_exec => {}
                 _ => return self.field(path, value, written),
             }

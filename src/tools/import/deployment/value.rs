@@ -155,7 +155,7 @@ impl Value {
                 let default = match (default, kind) {
                     (None, Kind::Text) => return Some(format!("env(\"{name}\")")),
                     (None, Kind::Whole) => return Some(format!("int(env(\"{name}\"))")),
-                    // `env` needs a default to read a boolean or a fraction. These are the server's.
+                    // `env` needs a default to read these kinds, so they get the server's.
                     (None, Kind::Truth) => "true".to_owned(),
                     (None, Kind::Fraction) => "0".to_owned(),
                     (Some(empty), Kind::Whole | Kind::Fraction) if empty.0.is_empty() => {
