@@ -11,6 +11,9 @@ use super::signature::{Signature, Slot};
 use super::tensor::Number;
 use crate::tensorflow::saved_model::quoted;
 
+/// NumPy refuses a longer one too.
+const MOST_HEADER_BYTES: u64 = 10_000;
+
 pub fn read(bytes: &[u8], signature: &Signature) -> Result<Request, String> {
     let mut archive = ZipArchive::new(Cursor::new(bytes))
         .map_err(|_| "it is not an `.npz` file, or is cut off".to_owned())?;
@@ -38,8 +41,13 @@ pub fn read(bytes: &[u8], signature: &Signature) -> Result<Request, String> {
 }
 
 /// Numbers take the input's type, as Python would give them, so float64 serves for float32.
-fn array(file: impl Read, size: u64, slot: &Slot) -> io::Result<Tensor> {
-    let array = NpyFile::new(io::BufReader::new(file))?;
+fn array(mut file: impl Read, size: u64, slot: &Slot) -> io::Result<Tensor> {
+    let mut start = Vec::new();
+    file.by_ref().take(MOST_HEADER_BYTES).read_to_end(&mut start)?;
+    declared_count(&start).filter(|&count| count <= MOST_BYTES).ok_or_else(|| {
+        io::Error::other("its header is not that of a plain array of at most 512 MiB")
+    })?;
+    let array = NpyFile::new(io::BufReader::new(start.chain(file)))?;
     let shape: Vec<i64> = array.shape().iter().map(|&length| length.cast_signed()).collect();
     slot.takes(&shape).map_err(io::Error::other)?;
     let unfit = || io::Error::other(format!("its values do not fit {}", slot.element.name()));
@@ -80,6 +88,22 @@ fn array(file: impl Read, size: u64, slot: &Slot) -> io::Result<Tensor> {
         _ => Err(unfit()),
     }?;
     Tensor::of_numbers(slot.element, shape, numbers).ok_or_else(unfit)
+}
+
+/// The product of the lengths in a header, with 0 counted as 1. This goes before `npyz`, which
+/// allocates whatever size a header claims, follows its brackets to any depth, and overflows.
+fn declared_count(file: &[u8]) -> Option<u64> {
+    let header = match file.strip_prefix(b"\x93NUMPY")? {
+        [1, _, low, high, rest @ ..] | [2 | 3, _, low, high, 0, 0, rest @ ..] => {
+            rest.get(..u16::from_le_bytes([*low, *high]).into())?
+        }
+        _ => return None,
+    };
+    // The dictionary and its shape.
+    let is_flat = header.iter().filter(|byte| b"{[(".contains(byte)).count() == 2;
+    let (_, shape) = str::from_utf8(header).ok().filter(|_| is_flat)?.split_once('(')?;
+    let mut lengths = shape.split_once(')')?.0.trim_end().split_terminator(',');
+    lengths.try_fold(1, |count: u64, it| count.checked_mul(it.trim().parse::<u64>().ok()?.max(1)))
 }
 
 /// Row by row, as TensorFlow wants them. A transposed array is saved column by column.

@@ -1,5 +1,7 @@
 //! What `bench` and `tune` do short of running a model, which `tests/trials/` has them do.
 
+use std::fs::File;
+use std::io::Write;
 use std::process::Command;
 
 use tfsession::internals::tune::knobs::ONE_OP_AT_A_TIME;
@@ -61,6 +63,27 @@ fn a_damaged_warm_up_file_is_an_error() {
     let case = taking(tensor("x:0", FLOAT, &[-1]));
     case.write("m/assets.extra/tf_serving_warmup_requests", "not records, but long enough");
     assert!(refusal(&case, "").starts_with("invalid-inputs: "));
+}
+
+#[test]
+fn an_array_with_an_impossible_header_is_an_error() {
+    let case = taking(tensor("x:0", FLOAT, &[-1, -1]));
+    let says = |shape: &str| {
+        let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}, }}\n");
+        let length = (header.len() as u16).to_le_bytes();
+        let mut archive = zip::ZipWriter::new(File::create(case.path("a.npz")).unwrap());
+        archive.start_file("x.npy", zip::write::SimpleFileOptions::default()).unwrap();
+        for part in [b"\x93NUMPY\x01\0", &length[..], header.as_bytes(), &[0; 8]] {
+            archive.write_all(part).unwrap();
+        }
+        archive.finish().unwrap();
+        refusal(&case, "--inputs a.npz --library absent.so")
+    };
+    assert!(says("(1, 2)").contains("absent.so"));
+    let nested = format!("{}1{}", "(".repeat(4_000), ",)".repeat(2_000));
+    for shape in ["(4294967296, 4294967296)", "(0, 9223372036854775809)", &nested] {
+        assert!(says(shape).contains("not that of a plain array"), "{shape}");
+    }
 }
 
 #[test]
