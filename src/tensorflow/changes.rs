@@ -1,6 +1,6 @@
 //! The releases in which TensorFlow behaves one way, where others behave another.
 //!
-//! `docs/releases.md` lists the releases that were run. Where a change falls between two of them,
+//! `docs/tested.md` lists the releases that were run. Where a change falls between two of them,
 //! the releases between count on the side that is reported.
 
 use super::schema::Releases;

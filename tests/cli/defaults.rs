@@ -15,8 +15,8 @@ const INTRODUCTION: &str = "\
 Every field that a profile can set: those of `ConfigProto`, and under `run` those of `RunOptions`. \"Since\" is the first
 TensorFlow release that has the field, with the last if it was removed, and \"Default\" is what leaving it out does.
 
-`tfsession defaults` prints the same table as a tree, and adds what a default comes to where the machine or an environment
-variable decides it. With `--machine FILE` it answers for that machine, and the shell's variables do not count.
+`tfsession defaults` prints the same table as a tree. Where a default depends on the machine or an environment variable, it
+adds the value here. With `--machine FILE` it answers for that machine, and the shell's variables do not count.
 
 ```console
 $ tfsession defaults gpu_options

@@ -93,9 +93,9 @@ def run(folder, *command, **variables):
 
 
 def recipe(language):
-    page = (ROOT / "docs" / "deploying.md").read_text(encoding="utf-8")
-    [block] = re.findall(rf"^```{language}\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    return block
+    """A language's lines for start-up come before those for a generated file."""
+    page = (ROOT / "docs" / "using.md").read_text(encoding="utf-8")
+    return re.search(rf"^```{language}\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
 
 
 @pytest.fixture(scope="module")

@@ -37,15 +37,15 @@ macro_rules! codes {
 
 codes! {
     "Sources" {
-        Syntax "syntax" "Text that is not the language."
+        Syntax "syntax" "The text is not valid in the language."
         UnknownUnit "unknown-unit" "A unit that does not exist, or has a space before it."
         DuplicateKey "duplicate-key" "A key or table is defined twice in one layer."
         InvalidName "invalid-name" "A profile's, variable's or package's name has characters that it cannot have."
-        MisplacedGuard "misplaced-guard" "A guard stands where it cannot, or over a key that takes none."
+        MisplacedGuard "misplaced-guard" "A guard is on a section that cannot have one, or its section has a key that cannot be guarded."
         MisplacedUnset "misplaced-unset" "`unset` is not the whole value of a key."
         UnknownKey "unknown-key" "There is no such field or key."
         UnknownEnumValue "unknown-enum-value" "The field has no such value."
-        Removed "removed" "TensorFlow had that field or value once. For one that a release from 1.7 on has, this is a rule."
+        Removed "removed" "TensorFlow has removed the field or value. If a release from 1.7 on has it, `allow` can silence this."
         UnknownName "unknown-name" "There is no such function, fact, selector, attribute, consumer or format."
         UnknownVariable "unknown-variable" "Nothing defines the variable."
         UnknownProfile "unknown-profile" "Nothing defines the profile."
@@ -60,11 +60,11 @@ codes! {
         LimitExceeded "limit-exceeded" "The input is past a stated limit."
     }
     "Values" {
-        WrongKind "wrong-kind" "A value is not of the kind that is taken there."
+        WrongKind "wrong-kind" "A value is of the wrong kind, such as a number where a size is needed."
         WrongArguments "wrong-arguments" "A function or selector has the wrong number of arguments."
         NotWhole "not-whole" "A whole number is needed."
         OutOfRange "out-of-range" "A number does not fit its field or its use."
-        OneofConflict "oneof-conflict" "Two alternatives are both set."
+        OneofConflict "oneof-conflict" "Two fields of one `oneof` are both set."
         Overflow "overflow" "Arithmetic has no exact result."
         DivisionByZero "division-by-zero" "The divisor is 0."
         ValueCycle "value-cycle" "A value needs itself."
@@ -75,22 +75,22 @@ codes! {
     }
     "Machines and devices" {
         MissingFact "missing-fact" "The machine does not give the fact."
-        InvalidMachine "invalid-machine" "A machine file cannot be right."
+        InvalidMachine "invalid-machine" "A machine file has an impossible value."
         GpuDriver "gpu-driver" "The NVIDIA driver is there, but fails."
         NoMatchingDevice "no-matching-device" "A selection has no GPU."
-        NotOneGpu "not-one-gpu" "An attribute is read of no GPU, or of several."
+        NotOneGpu "not-one-gpu" "An attribute such as `.name` needs exactly one GPU, and has none or several."
         UnknownDevice "unknown-device" "A name in `devices` is not a device's."
         AmbiguousDevice "ambiguous-device" "The start of a UUID fits several GPUs."
         DuplicateDevice "duplicate-device" "A GPU is named twice."
         UnusableGpu "unusable-gpu" "TensorFlow would skip a selected GPU, or the GPU refuses a context."
-        UnknownRank "unknown-rank" "A launcher's variables are incomplete, or cannot be right."
-        UnknownShare "unknown-share" "There are more ranks than GPUs, or no telling which ranks see the same ones."
+        UnknownRank "unknown-rank" "A launcher's variables are incomplete, or contradict each other."
+        UnknownShare "unknown-share" "There are more ranks than GPUs, or the launcher does not say which ranks see the same ones."
         NotClaimed "not-claimed" "A warning: the job runs, but other jobs are not told of its GPUs."
         InvalidGpuMemory "invalid-gpu-memory" "A GPU would get too little memory, or too much."
         DeviceConflict "device-conflict" "A field is set by hand beside `devices` or `gpu_memory`."
     }
     "Files and commands" {
-        NoSource "no-source" "The command line does not lead to a source, or a file is not one."
+        NoSource "no-source" "No `.tfsession` file was found, several were where one is needed, or a file is not one."
         ChooseProfile "choose-profile" "The command needs one profile, and the file has none or several."
         AbstractProfile "abstract-profile" "The chosen profile is only for extending."
         UnreadableFile "unreadable-file" "A file cannot be read, or is not a regular file."
@@ -100,22 +100,22 @@ codes! {
         StaleOutput "stale-output" "`build --check` found an output that is missing, differs or is left over."
         FormatCannotHold "format-cannot-hold" "The format cannot express the request, such as `--run` for TF Serving, a package that is a keyword, a line break in `dotenv`, or too many bytes for a Java class."
         NoUuid "no-uuid" "A selected GPU has no known UUID: the machine file gives one only for others, or it is a MIG slice under a driver before 470."
-        EnvironmentConflict "environment-conflict" "`environment` gives a variable another value than the profile's settings do."
+        EnvironmentConflict "environment-conflict" "`environment` sets a variable that `exec` also sets from the profile's fields, to a different value."
         FlagConflict "flag-conflict" "The command of `exec --serving` has a flag that would undo the profile."
         CannotRun "cannot-run" "A program cannot start."
         NotFormatted "not-formatted" "`fmt --check` found a difference."
         FormatFailed "format-failed" "The formatter's own check refused its result."
-        WatchFailed "watch-failed" "The system will not send events."
+        WatchFailed "watch-failed" "The system cannot report changes to the files. Try `--poll`."
     }
     "Importing" {
         MalformedInput "malformed-input" "The input is not in the form that it was read as."
         AmbiguousInput "ambiguous-input" "The input reads in two ways, holds more than one byte literal, or gives a setting two values."
         EmptyInput "empty-input" "A warning: the input has no bytes, or starts a server with no settings. That is a valid config, but seldom the one meant."
-        SuspectCode "suspect-code" "A warning: the program may get something else than the profile says, as where code changes a literal, or a script sets a variable under a condition."
+        SuspectCode "suspect-code" "A warning: the program may not use the settings as imported. For example, its code changes the literal, or a script sets a variable under an `if`."
         NotImported "not-imported" "The profile lacks part of the input, such as a platform file's settings for batching. It is an error where a setting's value cannot be known."
     }
     "Models" {
-        NotAModel "not-a-model" "The path is no SavedModel, or its newest version has no `saved_model.pb` yet."
+        NotAModel "not-a-model" "The path is not a SavedModel, or its newest version has no `saved_model.pb` yet."
         DamagedModel "damaged-model" "The file is empty, cut off, corrupt, or nested more than 100 messages deep."
         UnknownTags "unknown-tags" "No graph of the model has the tags."
     }

@@ -59,6 +59,14 @@ fn an_input_that_cannot_be_made_is_named_with_the_next_step() {
 }
 
 #[test]
+fn the_starter_file_needs_no_choice_of_profile() {
+    let case = taking(tensor("x:0", FLOAT, &[-1]));
+    assert_eq!(case.run("init").status, 0);
+    let error = refusal(&case, "sessions.tfsession --library absent.so");
+    assert!(error.contains("`absent.so`"), "{error}");
+}
+
+#[test]
 fn a_damaged_warm_up_file_is_an_error() {
     let case = taking(tensor("x:0", FLOAT, &[-1]));
     case.write("m/assets.extra/tf_serving_warmup_requests", "not records, but long enough");

@@ -10,16 +10,16 @@ const INTRODUCTION: &str = "\
 
 <!-- Generated from src/compiler/check/rules/. To update it: INSTA_UPDATE=always cargo test --test cli rules:: -->
 
-Rules hold a profile's two messages against each other, the machine, the `consumer` and the release.
-`tfsession rules NAME` prints any entry of this page. What they say of TensorFlow was seen in its [releases](releases.md), or read in its source.
+Rules check a profile's settings against each other, the machine, the `consumer` and the [release](releases.md).
+`tfsession rules NAME` prints any entry of this page.
 
 | Verdict | Meaning |
 |---|---|
-| error | TensorFlow would fail, abort or hang, or would take memory that nobody meant it to. What is wrong on every GPU is an error on a machine without one too. |
+| error | TensorFlow would fail, abort or hang, or would take memory that nobody meant it to. A setting that is wrong on every GPU is an error even on a machine that has none. |
 | warning | TensorFlow would ignore or override the setting, or the outcome depends on something outside the config. |
-| silence | The config is portable and harmless, such as `allow_growth` on a machine with no GPU. |
+| none | The config is portable and harmless, such as `allow_growth` on a machine with no GPU. |
 
-The tables give the worst that each rule reports. A value gets one finding, the most severe. `allow = [\"NAME\"]` in a
+The tables give each rule's most severe verdict. A value gets one finding, the most severe. `allow = [\"NAME\"]` in a
 profile silences a rule there, errors included, and `--deny-warnings` makes every warning an error.
 
 The examples are lines under `[profile.p]`, on `examples/machines/workstation.toml`.

@@ -51,14 +51,14 @@ def run(folder, *command):
 def project(tmp_path_factory):
     """A folder with the files that the pages speak of."""
     folder = tmp_path_factory.mktemp("project")
-    (folder / "sessions.tfsession").write_text(blocks("using", "tfsession")[0])
+    (folder / "sessions.tfsession").write_text(blocks("python", "tfsession")[0])
     shutil.copytree(ROOT / "examples" / "machines", folder / "machines")
     run(folder, sys.executable, "-c", SAVE_RANKER)
     return folder
 
 
 def test_a_session_and_keras(project):
-    session, keras = blocks("using", "python")
+    session, keras = blocks("python", "python")
     assert run(project, sys.executable, "-c", session) == "3\n"
     threads = (
         "import tensorflow as tf; print(tf.config.threading.get_intra_op_parallelism_threads())"
@@ -67,7 +67,7 @@ def test_a_session_and_keras(project):
 
 
 def test_c(tmp_path):
-    [snippet] = blocks("using", "c")
+    _, snippet = blocks("using", "c")
     (tmp_path / "main.c").write_text(C_PROGRAM % snippet)
     (tmp_path / "session.tfsession").write_text(blocks("using", "tfsession")[0])
     shutil.copy(ROOT / "examples" / "c" / "Makefile", tmp_path)
@@ -82,7 +82,7 @@ def test_the_machine_file(tmp_path):
 
 
 def test_a_program_under_exec_loads_the_config(project):
-    [snippet] = blocks("hardware", "python")
+    [snippet] = blocks("using", "python")
     program = snippet + "print(config.gpu_options.allow_growth)"
     assert run(project, "tfsession", "exec", "--", sys.executable, "-c", program) == "True\n"
 

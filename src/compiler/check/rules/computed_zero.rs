@@ -9,9 +9,9 @@ pub const RULE: Rule = Rule {
     name: "computed-zero",
     severity: Severity::Error,
     summary: "A formula comes to 0, which means no limit",
-    why: "In thread counts, timeouts and limits on memory, TensorFlow reads 0 or less as \"no limit\". \
-          A formula that rounds down to 0 on a small machine would take everything there. \
-          A 0 that someone wrote is taken as meant.",
+    why: "In thread counts, timeouts and limits on memory, TensorFlow reads 0 or less as \"no \
+          limit\". A formula that rounds down to 0 on a small machine would take everything there. \
+          A 0 that you write yourself is accepted.",
     bad: "intra_op_parallelism_threads = cpu.count // 1024",
     good: "intra_op_parallelism_threads = max(1, cpu.count // 1024)",
     run: Run::Profile(run),

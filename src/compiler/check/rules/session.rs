@@ -54,8 +54,9 @@ const TIMEOUT_NOT_ENFORCED: Rule = Rule {
     name: "timeout-not-enforced",
     severity: Severity::Warning,
     summary: "A step on the calling thread cannot time out",
-    why: "The calling thread is the one that watches the clock. While it runs the step's ops itself, \
-          nothing stops them; only an op that waits, such as on a queue, still times out.",
+    why: "The calling thread is the one that enforces the timeout. While it is busy running the \
+          step's ops, it cannot stop them. Only an op that waits, such as on a queue, still times \
+          out.",
     bad: "inter_op_parallelism_threads = -1\nrun.timeout_in_ms = 20ms",
     good: "inter_op_parallelism_threads = 1\nrun.timeout_in_ms = 20ms",
     run: Run::Profile(timeout_not_enforced),

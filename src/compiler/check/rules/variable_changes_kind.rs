@@ -11,9 +11,9 @@ pub const RULE: Rule = Rule {
     name: "variable-changes-kind",
     severity: Severity::Warning,
     summary: "A variable is overridden with another kind of value",
-    why: "The formulas that read a variable were written for the kind that it first had. A timeout \
-          takes both `2s` and `5`, but reads the second as 5 ms. GPUs may replace their names, and \
-          a share such as `40%` may replace a size.",
+    why: "An override of another kind can change what a formula means: over `2s`, a plain `5` is \
+          read as 5 ms. Two changes are accepted: GPUs in place of their names, and a share such \
+          as `40%` in place of a size.",
     bad: "# With `vars.wait = 2s` at the top of the file:\nvars.wait = 5\nrun.timeout_in_ms = vars.wait",
     good: "# With `vars.wait = 2s` at the top of the file:\nvars.wait = 5s\nrun.timeout_in_ms = vars.wait",
     run: Run::Profile(run),

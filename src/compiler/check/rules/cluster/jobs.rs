@@ -114,9 +114,10 @@ pub const NO_PLACE_FOR_TARGET: Rule = Rule {
     name: "no-place-for-target",
     severity: Severity::Error,
     summary: "The session's target cannot be in the cluster exactly once",
-    why: "The master finds itself in `cluster_def` by the session's target, and fails unless exactly one \
-          task has that address. With no tasks, or none with an address of its own, that is certain. \
-          Another repeated address is a warning, since the target is not in the config.",
+    why: "The master finds itself in `cluster_def` by the session's target, and fails unless \
+          exactly one task has that address. It is an error if there are no tasks, or if every \
+          address is repeated. If only some are, it is a warning, since the config does not say \
+          which is the target.",
     bad: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks = { 0 = \"localhost:2222\", 1 = \"localhost:2222\" } }]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks = { 0 = \"localhost:2222\", 1 = \"localhost:2223\" } }]",
     run: Run::Profile(no_place_for_target),
@@ -154,9 +155,9 @@ pub const FILTERS_EXCLUDE_MASTER: Rule = Rule {
     name: "filters-exclude-master",
     severity: Severity::Error,
     summary: "Beside `cluster_def`, the filters leave out the master's CPU",
-    why: "With a `cluster_def`, the master aborts unless the filters keep its own `CPU:0`. That is certain \
-          where they keep no task's. Where they leave out the first task, which is usually the \
-          session's target, it is a warning.",
+    why: "With a `cluster_def`, the master aborts unless the filters keep its own `CPU:0`. It is \
+          an error if they keep no task's `CPU:0`. It is a warning if they leave out the first \
+          task, which is usually the master.",
     bad: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]\ndevice_filters = [\"/device:GPU:*\"]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]\ndevice_filters = [\"/device:GPU:*\", \"/job:worker/task:0/device:CPU:0\"]",
     run: Run::Profile(filters_exclude_master),

@@ -51,8 +51,9 @@ pub const INVALID_COORDINATION: Rule = Rule {
     name: "invalid-coordination",
     severity: Severity::Error,
     summary: "The coordination service aborts as it starts",
-    why: "Any `service_type` turns the service on. When collective ops are then enabled, `force_disable` \
-          aborts the process, and so does a `service_leader` that is no task of the cluster.",
+    why: "Any `service_type` turns the service on. When collective ops are then enabled, \
+          `force_disable` aborts the process, and so does a `service_leader` that is not in the \
+          cluster.",
     bad: "consumer = \"eager\"\nexperimental.coordination_config = { service_type = \"standalone\", force_disable = true }",
     good: "consumer = \"eager\"\nexperimental.coordination_config = { force_disable = true }",
     run: Run::Profile(invalid_coordination),

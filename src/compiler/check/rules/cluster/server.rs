@@ -79,8 +79,8 @@ pub const UNKNOWN_COMPRESSION: Rule = Rule {
     name: "unknown-compression",
     severity: Severity::Warning,
     summary: "`compression_algorithm` is not `gzip` or `deflate`",
-    why: "TensorFlow knows those two, in lower case. It logs any other name, and sends its messages \
-          uncompressed.",
+    why: "TensorFlow knows `gzip` and `deflate`, in lower case. It logs any other name, and sends \
+          its messages uncompressed.",
     bad: "consumer = \"remote\"\nrpc_options.compression_algorithm = \"zstd\"",
     good: "consumer = \"remote\"\nrpc_options.compression_algorithm = \"gzip\"",
     run: Run::Profile(unknown_compression),

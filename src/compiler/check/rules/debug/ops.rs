@@ -115,8 +115,8 @@ pub const MALFORMED_DEBUG_OP: Rule = Rule {
     name: "malformed-debug-op",
     severity: Severity::Error,
     summary: "A debug op is not written `Op(key=value;key=value)`",
-    why: "A mistake in the parentheses or the pairs fails every step, and so does a `gated_grpc` that is no \
-          boolean. `tolerate_debug_op_creation_failures` does not cover these.",
+    why: "A mistake in the parentheses or the pairs fails every step, and so does a `gated_grpc` \
+          that is not a boolean. `tolerate_debug_op_creation_failures` does not cover these.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(mute_if_healthy)\"]\ndebug_urls = [\"file://./dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugNumericSummary(mute_if_healthy=true)\"]\ndebug_urls = [\"file://./dump\"]",
     run: Run::Profile(malformed_debug_op),

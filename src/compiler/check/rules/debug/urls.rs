@@ -67,8 +67,9 @@ pub const RELATIVE_DEBUG_FOLDER: Rule = Rule {
     name: "relative-debug-folder",
     severity: Severity::Warning,
     summary: "A debug URL's folder starts with neither `/` nor `./`",
-    why: "These releases crash as they make such a folder, even for a watch that matches nothing. They \
-          run if its first part already exists, so it is a warning.",
+    why: "These releases crash as they make the folder of a URL like `file://dump`, even for a \
+          watch that matches nothing. They do not crash if the path's first folder already exists, \
+          so it is a warning.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://./dump\"]",
     run: Run::In(RELATIVE_DUMP_CRASHES, relative_debug_folder),

@@ -36,9 +36,9 @@ pub const WATCH_IGNORED: Rule = Rule {
     name: "watch-ignored",
     severity: Severity::Warning,
     summary: "The watch dumps nothing",
-    why: "TensorFlow silently skips a watch that has no ops or no URLs, one whose name is a tensor's or a \
-          pattern, and all but the last watch on one tensor. Watches on `*` count only beside one that \
-          names a node.",
+    why: "TensorFlow silently skips a watch that has no ops or no URLs, one whose name is a \
+          tensor's or a pattern, and all but the last watch on one tensor. A watch on `*` works \
+          only if another watch names a node.",
     bad: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits:0\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://./dump\"]",
     good: "[[profile.p.run.debug_options.debug_tensor_watch_opts]]\nnode_name = \"logits\"\ndebug_ops = [\"DebugIdentity\"]\ndebug_urls = [\"file://./dump\"]",
     run: Run::Profile(watch_ignored),

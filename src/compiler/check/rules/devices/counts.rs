@@ -35,8 +35,8 @@ pub const TOO_MANY_CPU_DEVICES: Rule = Rule {
     name: "too-many-cpu-devices",
     severity: Severity::Error,
     summary: "`device_count.CPU` is above a million",
-    why: "Unlike the GPU count, `device_count.CPU` is no upper bound. TensorFlow creates that many \
-          devices, at a few KiB each, and aborts when memory runs out.",
+    why: "The GPU count is only an upper bound, but `device_count.CPU` is not. TensorFlow creates \
+          that many devices, at a few KiB each, and aborts when memory runs out.",
     bad: "device_count.CPU = 2_000_000_000",
     good: "device_count.CPU = 1",
     run: Run::Profile(too_many_cpu_devices),
@@ -57,9 +57,10 @@ pub const CPU_DEVICES_ARE_NOT_CORES: Rule = Rule {
     name: "cpu-devices-are-not-cores",
     severity: Severity::Warning,
     summary: "`device_count.CPU` is used as a core count",
-    why: "`device_count.CPU` makes logical devices that all share one thread pool. It neither adds nor \
-          limits threads, and an op runs on `CPU:1` only if the graph puts it there. The rule passes a \
-          written 2, any count beside `use_numa_affinity`, and any under `check --model`.",
+    why: "`device_count.CPU` makes logical devices that all share one thread pool. It neither adds \
+          nor limits threads, and an op runs on `CPU:1` only if the graph puts it there. The rule \
+          accepts a literal 2. It accepts any count with `use_numa_affinity`, or under `check \
+          --model`.",
     bad: "device_count.CPU = 8",
     good: "intra_op_parallelism_threads = 8",
     run: Run::Profile(cpu_devices_are_not_cores),

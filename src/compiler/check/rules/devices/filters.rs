@@ -12,10 +12,10 @@ pub const INVALID_DEVICE_FILTER: Rule = Rule {
     name: "invalid-device-filter",
     severity: Severity::Error,
     summary: "A filter is not a device name",
-    why: "A filter is some or all of `/job:NAME/replica:0/task:0/device:GPU:0`, where `*` may stand for \
-          any value. A name is a letter, then letters, digits and `_`. Anything else fails the session, \
-          or in older releases is ignored, which is a warning. In a remote session it aborts the master, \
-          and so does the short form `GPU:0`.",
+    why: "A filter is some or all of `/job:NAME/replica:0/task:0/device:GPU:0`, where `*` may \
+          stand for any value. A name is a letter, then letters, digits and `_`. Any other filter \
+          fails the session. Older releases ignore it, so there it is a warning. In a remote \
+          session it aborts the master, and so does the short form `GPU:0`.",
     bad: "device_filters = [\"device:GPU:*\"]",
     good: "device_filters = [\"/device:GPU:*\"]",
     run: Run::Profile(invalid_device_filter),
@@ -79,8 +79,8 @@ pub const FILTER_IGNORED: Rule = Rule {
     name: "filter-ignored",
     severity: Severity::Warning,
     summary: "A filter's job, task or id removes nothing",
-    why: "Only a remote session reads the whole of a filter. Everything else reads its device type \
-          alone, so no task and no single device is ever left out.",
+    why: "Only a remote session reads the whole of a filter. Every other consumer reads only its \
+          device type, so the filter cannot leave out a task or a single device.",
     bad: "device_count.CPU = 2\ndevice_filters = [\"/device:CPU:0\", \"/device:GPU:*\"]",
     good: "device_count.CPU = 1",
     run: Run::Profile(filter_ignored),

@@ -66,9 +66,9 @@ pub const ENVIRONMENT_OVERRULED: Rule = Rule {
     name: "environment-overruled",
     severity: Severity::Warning,
     summary: "A field beats the variable in the profile's `environment`",
-    why: "`TF_NUM_INTRAOP_THREADS`, `TF_NUM_INTEROP_THREADS` and `TF_GPU_HOST_MEM_LIMIT_IN_MB` count only \
-          where their field is 0. With two numbers, a session that has the config and code that lacks \
-          it would differ.",
+    why: "`TF_NUM_INTRAOP_THREADS`, `TF_NUM_INTEROP_THREADS` and `TF_GPU_HOST_MEM_LIMIT_IN_MB` \
+          count only where their field is 0. If the two differ, a session that is given the config \
+          uses one number, and code that is not uses the other.",
     bad: "intra_op_parallelism_threads = 2\nenvironment.TF_NUM_INTRAOP_THREADS = 4",
     good: "intra_op_parallelism_threads = 2",
     run: Run::Profile(environment_overruled),

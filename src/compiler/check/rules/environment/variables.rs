@@ -8,9 +8,10 @@ pub const BAD_VALUE: Rule = Rule {
     name: "bad-environment-value",
     severity: Severity::Error,
     summary: "TensorFlow cannot read the variable's value",
-    why: "Each variable has its own idea of a value: `TF_FORCE_GPU_ALLOW_GROWTH` takes `true` and ignores \
-          `1`. A value that is ignored is a warning. One that ends the process, as an unknown flag in \
-          `TF_XLA_FLAGS` does, is an error. `tfsession defaults environment` lists what each takes.",
+    why: "Each variable accepts its own values: `TF_FORCE_GPU_ALLOW_GROWTH` takes `true` and \
+          ignores `1`. A value that is ignored is a warning. One that ends the process, as an \
+          unknown flag in `TF_XLA_FLAGS` does, is an error. `tfsession defaults environment` lists \
+          what each takes.",
     bad: "environment.TF_XLA_FLAGS = \"--tf_xla_autojit=2\"",
     good: "environment.TF_XLA_FLAGS = \"--tf_xla_auto_jit=2\"",
     run: Run::Profile(bad_value),
@@ -37,8 +38,8 @@ pub const MISSPELT: Rule = Rule {
     name: "misspelt-environment",
     severity: Severity::Warning,
     summary: "The name is nearly that of one of TensorFlow's variables",
-    why: "Nothing complains of a variable that nothing reads. The rule speaks only where a name is a letter \
-          or two, or one word, from a known one, so your own variables are left alone.",
+    why: "A misspelt variable is silently ignored. The rule flags only a name that differs from a \
+          known one by a letter or two, or by one word, so your own variables are left alone.",
     bad: "environment.TF_CPP_MIN_LOG_LEVL = 2",
     good: "environment.TF_CPP_MIN_LOG_LEVEL = 2",
     run: Run::Profile(misspelt),
@@ -62,8 +63,9 @@ pub const NOT_READ: Rule = Rule {
     name: "environment-not-read",
     severity: Severity::Warning,
     summary: "The release does not read the variable",
-    why: "Some names go round that only one image's start-up script or a vendor's fork reads, or nothing \
-          does. Others belong to newer or older releases. Allow the rule where your own program reads it.",
+    why: "Some widely copied variables are read only by one image's start-up script, by a vendor's \
+          fork, or by nothing at all. Others belong to newer or older releases. Allow the rule \
+          where your own program reads it.",
     bad: "environment.TENSORFLOW_INTRA_OP_PARALLELISM = 1",
     good: "intra_op_parallelism_threads = 1",
     run: Run::Profile(not_read),

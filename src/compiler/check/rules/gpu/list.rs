@@ -13,9 +13,9 @@ pub const INVALID_GPU_LIST: Rule = Rule {
     name: "invalid-gpu-list",
     severity: Severity::Error,
     summary: "`visible_device_list` is not a list of distinct ordinals",
-    why: "The list holds CUDA ordinals with commas between, each once. A word, a UUID, an empty entry or \
-          a repeat fails the session wherever there is a GPU. `\"-1\"` hides every GPU in TensorFlow \
-          2.22 but is reported to fail in older releases, which is a warning.",
+    why: "The list holds CUDA ordinals with commas between, each once. A word, a UUID, an empty \
+          entry or a repeat fails the session wherever there is a GPU. `\"-1\"` is a warning: it \
+          hides every GPU in TensorFlow 2.22, but is reported to fail in older releases.",
     bad: "gpu_options.visible_device_list = \"0,0\"",
     good: "gpu_options.visible_device_list = \"0,1\"",
     run: Run::Profile(invalid_gpu_list),
@@ -69,7 +69,7 @@ pub const NO_SUCH_GPU: Rule = Rule {
     severity: Severity::Error,
     summary: "`visible_device_list` names a GPU that the machine lacks",
     why: "The ordinals count, from 0, the GPUs that `CUDA_VISIBLE_DEVICES` leaves. They are not \
-          nvidia-smi's numbers. One past the last fails the session.",
+          nvidia-smi's numbers. An ordinal with no GPU fails the session.",
     bad: "gpu_options.visible_device_list = \"3\"",
     good: "devices = gpus.sort(-free).take(1)",
     run: Run::Profile(no_such_gpu),

@@ -17,9 +17,10 @@ pub const INVALID_MEMORY_FRACTION: Rule = Rule {
     name: "invalid-memory-fraction",
     severity: Severity::Error,
     summary: "The memory fraction is not a usable share",
-    why: "TensorFlow does not check the fraction. With a negative one it takes most of the GPU, and with \
-          a tiny one the first step runs out of memory. Above 1 it turns on unified memory, which is \
-          accepted only beside `use_unified_memory`: more often a percentage was meant.",
+    why: "TensorFlow does not check the fraction. With a negative one it takes most of the GPU, \
+          and with a tiny one the first step runs out of memory. A fraction above 1 turns on \
+          unified memory, but is usually a percentage written without `%`. So the rule accepts it \
+          only with `use_unified_memory`.",
     bad: "gpu_options.per_process_gpu_memory_fraction = 40",
     good: "devices = 1\ngpu_options.per_process_gpu_memory_fraction = 40%",
     run: Run::Profile(invalid_memory_fraction),
@@ -109,9 +110,9 @@ pub const LIMIT_ABOVE_FREE_MEMORY: Rule = Rule {
     name: "limit-above-free-memory",
     severity: Severity::Warning,
     summary: "The limit does not fit in what is free on the GPU",
-    why: "A limit must fit beside other processes and CUDA's own context, which takes about 530 MiB on an \
-          H100. Otherwise the allocation fails, and TensorFlow settles for less than was asked. A \
-          fraction of 1 fits on no GPU, except as the ceiling of `allow_growth`.",
+    why: "A limit must fit beside other processes and CUDA's own context, which takes about 530 \
+          MiB on an H100. Otherwise the allocation fails, and TensorFlow settles for less than was \
+          asked. A fraction of 1 never fits, so it is accepted only with `allow_growth`.",
     bad: "devices = 0\ngpu_memory = 8GiB",
     good: "devices = gpus.where(free >= 9GiB).take(1)\ngpu_memory = 8GiB",
     run: Run::Profile(limit_above_free_memory),

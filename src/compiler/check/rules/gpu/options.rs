@@ -38,8 +38,9 @@ pub const RESERVE_IGNORED: Rule = Rule {
     name: "reserve-ignored",
     severity: Severity::Warning,
     summary: "`gpu_system_memory_size_in_mb` keeps nothing back",
-    why: "TensorFlow passes over a reserve that is negative or more than the GPU has free, and takes \
-          nearly all of it. It also passes over one where every GPU has limits of its own.",
+    why: "TensorFlow ignores a reserve that is negative or more than the GPU has free, and then \
+          takes nearly all the memory. It also ignores the reserve if every GPU has limits of its \
+          own.",
     bad: "gpu_options.experimental.gpu_system_memory_size_in_mb = 4GiB",
     good: "devices = gpus.where(free > 8GiB)\ngpu_options.experimental.gpu_system_memory_size_in_mb = 4GiB",
     run: Run::Profile(reserve_ignored),
@@ -122,7 +123,7 @@ pub const COPY_STREAMS_OUT_OF_RANGE: Rule = Rule {
     name: "copy-streams-out-of-range",
     severity: Severity::Warning,
     summary: "`num_dev_to_dev_copy_streams` is not from 0 to 4",
-    why: "TensorFlow logs a number outside that range, and uses one stream.",
+    why: "TensorFlow logs a number outside 0 to 4, and uses one stream.",
     bad: "gpu_options.experimental.num_dev_to_dev_copy_streams = 8",
     good: "gpu_options.experimental.num_dev_to_dev_copy_streams = 4",
     run: Run::Profile(copy_streams_out_of_range),

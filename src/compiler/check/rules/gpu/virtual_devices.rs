@@ -88,8 +88,8 @@ pub const VIRTUAL_DEVICE_LENGTHS: Rule = Rule {
     name: "virtual-device-lengths",
     severity: Severity::Error,
     summary: "`priority` or `device_ordinal` does not match the limits",
-    why: "Each of the two lists has one number for each `memory_limit_mb`, and is given in every entry or \
-          in none. Otherwise the session fails.",
+    why: "`priority` and `device_ordinal` each need one number for each `memory_limit_mb`. Give \
+          them in every entry or in none. Otherwise the session fails.",
     bad: "devices = 1\ngpu_options.experimental.virtual_devices = [{ memory_limit_mb = [4GiB, 4GiB], priority = [-1] }]",
     good: "devices = 1\ngpu_options.experimental.virtual_devices = [{ memory_limit_mb = [4GiB, 4GiB], priority = [-1, 0] }]",
     run: Run::Profile(virtual_device_lengths),

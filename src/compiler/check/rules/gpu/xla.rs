@@ -12,8 +12,9 @@ pub const GPU_LIST_BREAKS_XLA: Rule = Rule {
     name: "gpu-list-breaks-xla",
     severity: Severity::Error,
     summary: "XLA cannot compile for the CPU under this `visible_device_list`",
-    why: "With `cpu_global_jit`, XLA reads the list even where there is no GPU. It aborts on a -1, and \
-          fails the step on an entry that is no number. Older releases fail unless the list has a 0.",
+    why: "With `cpu_global_jit`, XLA reads the list even where there is no GPU. It aborts on a -1, \
+          and fails the step on an entry that is not a number. Older releases fail unless the list \
+          has a 0.",
     bad: "gpu_options.visible_device_list = \"-1\"\n\
           graph_options.optimizer_options.cpu_global_jit = true",
     good: "devices = \"cpu\"\ngraph_options.optimizer_options.cpu_global_jit = true",

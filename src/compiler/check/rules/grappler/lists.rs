@@ -21,9 +21,10 @@ pub const UNKNOWN_PASS: Rule = Rule {
     name: "unknown-pass",
     severity: Severity::Warning,
     summary: "Grappler has no pass of this name",
-    why: "Grappler silently drops a name that it does not know, and a list in `optimizers` still replaces \
-          the whole default pipeline. A pass's name is often not its toggle's. A release knows \
-          the passes whose toggles it has. Allow the rule for a pass that your build registers.",
+    why: "Grappler silently drops a name that it does not know, and a list in `optimizers` still \
+          replaces the whole default pipeline. A pass's name often differs from its toggle's: \
+          `constant_folding` runs `constfold`. A pass counts as known only if the release has its \
+          toggle. Allow the rule for a pass that your build registers.",
     bad: "graph_options.rewrite_options.optimizers = [\"pruning\"]\ngraph_options.rewrite_options.custom_optimizers = [{ name = \"arithmetic_optimization\" }]",
     good: "graph_options.rewrite_options.optimizers = [\"pruning\", \"arithmetic\"]",
     run: Run::Profile(unknown_pass),
@@ -77,9 +78,10 @@ fn unknown_pass(subject: &Subject<'_>, findings: &mut Findings) {
 pub const LIST_OVERRIDES_TOGGLE: Rule = Rule {
     name: "list-overrides-toggle",
     severity: Severity::Warning,
-    summary: "A list of passes decides, not the toggle",
-    why: "A pass that either list names runs even if its toggle is `OFF`. With `optimizers`, no other pass \
-          runs even if its toggle is `ON`. A listed `memory` pass is always `MANUAL`, with the default scope.",
+    summary: "A list of passes overrides the toggle",
+    why: "A pass that `optimizers` or `custom_optimizers` names runs even if its toggle is `OFF`. \
+          With `optimizers`, no other pass runs even if its toggle is `ON`. A listed `memory` pass \
+          is always `MANUAL`, with the default scope.",
     bad: "graph_options.rewrite_options.optimizers = [\"constfold\"]\ngraph_options.rewrite_options.debug_stripper = ON",
     good: "graph_options.rewrite_options.optimizers = [\"constfold\", \"debug_stripper\"]",
     run: Run::Profile(list_overrides_toggle),

@@ -11,10 +11,10 @@ use crate::tensorflow::schema::field::rewriter_config::{
 pub const GRAPPLER_DISABLED: Rule = Rule {
     name: "grappler-disabled",
     severity: Severity::Warning,
-    summary: "Grappler is off, so the setting is idle",
-    why: "`disable_meta_optimizer` turns Grappler off, and so does `place_pruned_graph`. TensorFlow then \
-          ignores the rest of `rewrite_options`, the lists included. The rule passes over settings \
-          that only turn something off.",
+    summary: "Grappler is off, so the setting does nothing",
+    why: "`disable_meta_optimizer` turns Grappler off, and so does `place_pruned_graph`. \
+          TensorFlow then ignores the rest of `rewrite_options`, the lists included. The rule \
+          accepts settings that only turn something off.",
     bad: "graph_options.rewrite_options.disable_meta_optimizer = true\ngraph_options.rewrite_options.debug_stripper = ON",
     good: "graph_options.rewrite_options.optimizers = [\"debug_stripper\"]",
     run: Run::Profile(grappler_disabled),

@@ -25,11 +25,9 @@ pub const IGNORED_BY_CONSUMER: Rule = Rule {
     name: "ignored-by-consumer",
     severity: Severity::Warning,
     summary: "The profile's `consumer` does not read the field",
-    why: "A local session ignores what is meant for clusters. A remote session leaves threads, devices and \
-          GPU memory to each server's own config. A server ignores `cluster_def` and compression. An eager \
-          context ignores pools, the executor and `rewrite_options`. Neither it nor TF Serving takes \
-          `run` settings. Triton takes five fields, and Keras those that `tf.config` has a call for. No other rule judges a field that \
-          the consumer ignores.",
+    why: "Each kind of program accepts some fields and then ignores them. A local session, for \
+          one, ignores what is meant for clusters, and TF Serving ignores `run`. Remove the field, \
+          or name the right `consumer`. No other rule checks a field that the consumer ignores.",
     bad: "cluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
     good: "consumer = \"remote\"\ncluster_def.job = [{ name = \"worker\", tasks.0 = \"localhost:2222\" }]",
     run: Run::Profile(ignored_by_consumer),

@@ -13,8 +13,8 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "The model asks for a device that the session lacks",
     why: "Without soft placement, a model does not load if a node of its graph asks for a device \
-          that the session lacks. A node in a function is usually moved all the same, so that is \
-          a warning, unless `function_optimization` is off.",
+          that the session lacks. A node in a function is usually moved to another device anyway, \
+          so that is a warning. With `function_optimization` off it is an error too.",
     bad: "# With `check --model`, on a model that has a node on `/device:CPU:1`:\n\
           device_count.CPU = 1",
     good: "# With `check --model`, on a model that has a node on `/device:CPU:1`:\n\

@@ -16,9 +16,10 @@ pub const NEGATIVE_THREADS: Rule = Rule {
     name: "negative-threads",
     severity: Severity::Error,
     summary: "An intra-op count or a pool's size is below 0",
-    why: "Only `inter_op_parallelism_threads` gives a negative number a meaning. Older releases abort \
-          on a negative intra-op count or pool size. The newest reads it as 0, which is a warning, but \
-          its Python `Session` refuses the intra-op count, so for a session that is still an error.",
+    why: "Only `inter_op_parallelism_threads` may be negative. Older releases abort on a negative \
+          intra-op count or pool size. The newest reads it as 0, so there it is a warning. But \
+          Python's `Session` refuses a negative intra-op count, so for a session that stays an \
+          error.",
     bad: "intra_op_parallelism_threads = -1",
     good: "intra_op_parallelism_threads = cpu.count",
     run: Run::Profile(negative_threads),

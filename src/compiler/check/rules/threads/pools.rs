@@ -10,7 +10,7 @@ use crate::tensorflow::schema::field::thread_pool_option_proto::{GLOBAL_NAME, NU
 pub const INTER_OP_THREADS_IGNORED: Rule = Rule {
     name: "inter-op-threads-ignored",
     severity: Severity::Warning,
-    summary: "Another setting makes the inter-op count idle",
+    summary: "Another setting overrides the inter-op count",
     why: "Beside `session_inter_op_thread_pool`, `inter_op_parallelism_threads` only sizes the pools that \
           have no size of their own. A negative count, which runs steps on the calling thread, works \
           only in a local session with no pools and no `use_per_session_threads`.",
@@ -108,9 +108,9 @@ pub const NO_SUCH_POOL: Rule = Rule {
     name: "no-such-pool",
     severity: Severity::Error,
     summary: "A step asks for a pool that the session lacks",
-    why: "`run.inter_op_thread_pool` counts the listed pools from 0, and -1 is the calling thread. Any \
-          other number fails every step. In newer releases, a session with a negative inter-op count \
-          never looks at it, which is a warning.",
+    why: "`run.inter_op_thread_pool` counts the listed pools from 0, and -1 is the calling thread. \
+          Any other number fails every step. If the session's inter-op count is negative, newer \
+          releases ignore the number, so there it is a warning.",
     bad: "session_inter_op_thread_pool = [{ num_threads = 4 }]\nrun.inter_op_thread_pool = 1",
     good: "session_inter_op_thread_pool = [{ num_threads = 4 }, { num_threads = 1 }]\nrun.inter_op_thread_pool = 1",
     run: Run::Profile(no_such_pool),

@@ -33,9 +33,9 @@ pub const IGNORED: Rule = Rule {
     name: "run-handler-ignored",
     severity: Severity::Warning,
     summary: "The step does not run on the run-handler pool",
-    why: "TensorFlow passes over `use_run_handler_pool` beside `use_per_session_threads`, and for any \
-          listed pool but the first. A step on the calling thread builds the pool, but a graph on one \
-          device then gives it no inter-op work.",
+    why: "TensorFlow ignores `use_run_handler_pool` if `use_per_session_threads` is on, or if the \
+          step runs on any listed pool but the first. If the step runs on the calling thread, the \
+          pool is built, but a graph on one device gives it no inter-op work.",
     bad: "use_per_session_threads = true\nrun.experimental.use_run_handler_pool = true",
     good: "run.experimental.use_run_handler_pool = true",
     run: Run::Profile(ignored),
