@@ -11,6 +11,7 @@ mod size;
 mod stretches;
 pub mod table;
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use ast::{Expr, ExprKind, Section};
@@ -31,12 +32,15 @@ mod grammar {
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 type Pairs<'a> = pest::iterators::Pairs<'a, Rule>;
 
-/// Reads a text a section at a time, so that pest's tokens for a large file are never all held.
+/// Reads a text a few sections at a time, so that pest's tokens for a large file are never all held.
 pub struct Reader<'a> {
     text: &'a str,
     file: FileId,
-    /// Where the text last given to pest starts.
+    /// Where the next section starts.
     offset: usize,
+    /// Where the text last given to pest starts, and the sections of it that are still to be read.
+    origin: usize,
+    parsed: VecDeque<Pair<'a>>,
     /// No section that starts here or later is read.
     until: usize,
     /// How many operators enclose or stand beside what is being read.
@@ -61,6 +65,8 @@ impl<'a> Reader<'a> {
             text,
             file,
             offset: range.start,
+            origin: range.start,
+            parsed: VecDeque::new(),
             until: range.end,
             operators: 0,
             mistakes: 0,
@@ -71,7 +77,7 @@ impl<'a> Reader<'a> {
     }
 
     fn parse(&self, rule: Rule, length: usize) -> Pairs<'a> {
-        Grammar::parse(rule, &self.text[self.offset..][..length])
+        Grammar::parse(rule, &self.text[self.origin..][..length])
             .expect("the grammar matches any text")
     }
 
@@ -81,7 +87,7 @@ impl<'a> Reader<'a> {
 
     fn span(&self, pair: &Pair<'_>) -> Span {
         let span = pair.as_span();
-        Span::new(self.file, self.offset + span.start()..self.offset + span.end())
+        Span::new(self.file, self.origin + span.start()..self.origin + span.end())
     }
 }
 
@@ -92,7 +98,7 @@ impl<'a> Iterator for Reader<'a> {
         if self.offset >= self.until || self.has_given_up() {
             return None;
         }
-        let pair = match self.parse_section() {
+        let pair = match self.next_section() {
             Ok(pair) => pair,
             Err(error) => {
                 self.errors.push(self.refusal.insert(error).clone());

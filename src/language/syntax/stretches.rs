@@ -14,6 +14,15 @@ const LEAST_BYTES: usize = 32 << 10;
 /// A wrong guess can read to the end of the text, so there are few.
 const MOST_STRETCHES: usize = 32;
 
+/// What one [`Reader`] came to.
+struct Stretch<T> {
+    digested: Vec<T>,
+    end: usize,
+    errors: Vec<Diagnostic>,
+    refusal: Option<Diagnostic>,
+    has_given_up: bool,
+}
+
 /// What `digest` makes of each stretch of sections, in order, and the syntax errors.
 /// A text with a section past the limit on size has only that error, and no sections.
 pub fn read_in_stretches<'a, T: Send>(
@@ -24,7 +33,10 @@ pub fn read_in_stretches<'a, T: Send>(
     let (mut offset, mut errors) = (0, Vec::new());
     let read = |start: usize, until: usize| {
         let mut reader = Reader::within(text, start..until, file);
-        (digest(&mut reader), reader)
+        let digested = digest(&mut reader);
+        let has_given_up = reader.has_given_up();
+        let Reader { offset: end, errors, refusal, .. } = reader;
+        Stretch { digested, end, errors, refusal, has_given_up }
     };
     let step = LEAST_BYTES.max(text.len() / MOST_STRETCHES);
     let guess = |&last: &usize| {
@@ -37,20 +49,20 @@ pub fn read_in_stretches<'a, T: Send>(
     let is_junk = AtomicBool::new(false);
     let ahead = parallel::map_in_batches(starts.windows(2), 1, |it| {
         let ahead = (!is_junk.load(Ordering::Relaxed)).then(|| read(it[0], it[1]))?;
-        is_junk.fetch_or(ahead.1.has_given_up(), Ordering::Relaxed);
+        is_junk.fetch_or(ahead.has_given_up, Ordering::Relaxed);
         Some(ahead)
     });
-    let mut digests = Vec::with_capacity(ahead.iter().flatten().map(|(it, _)| it.len()).sum());
+    let mut digests = Vec::with_capacity(ahead.iter().flatten().map(|it| it.digested.len()).sum());
     for (bounds, ahead) in starts.windows(2).zip(ahead) {
         if errors.len() <= limits::ERRORS as usize {
-            let (digested, reader) =
+            let stretch =
                 ahead.filter(|_| bounds[0] == offset).unwrap_or_else(|| read(offset, bounds[1]));
-            if let Some(refusal) = reader.refusal {
+            if let Some(refusal) = stretch.refusal {
                 return (Vec::new(), vec![refusal]);
             }
-            digests.extend(digested);
-            errors.extend(reader.errors);
-            offset = reader.offset;
+            digests.extend(stretch.digested);
+            errors.extend(stretch.errors);
+            offset = stretch.end;
         }
     }
     (digests, errors)
