@@ -28,13 +28,13 @@ impl<'a> DeviceName<'a> {
         if matches!(text, "" | "/") {
             return Some(name);
         }
-        for part in text.strip_prefix('/')?.split('/') {
-            match part.split_once(':')? {
+        for part in text.strip_prefix('/')?.split(['/']) {
+            match part.split_once([':'])? {
                 ("job", job) => name.job = or_star(job, identifier)?,
                 ("replica", index) => name.replica = or_star(index, number)?,
                 ("task", index) => name.task = or_star(index, number)?,
                 ("device", device) => {
-                    let (kind, id) = device.split_once(':').unwrap_or((device, "*"));
+                    let (kind, id) = device.split_once([':']).unwrap_or((device, "*"));
                     (name.kind, name.id) = (or_star(kind, identifier)?, or_star(id, number)?);
                 }
                 ("cpu" | "CPU", id) => (name.kind, name.id) = (Some("CPU"), or_star(id, number)?),
@@ -47,7 +47,7 @@ impl<'a> DeviceName<'a> {
 
     /// Reads `GPU:1`.
     pub fn short(text: &'a str) -> Option<Self> {
-        let (kind, id) = text.split_once(':')?;
+        let (kind, id) = text.split_once([':'])?;
         Some(Self { kind: Some(identifier(kind)?), id: Some(number(id)?), ..Self::default() })
     }
 

@@ -24,8 +24,8 @@ impl<'a> Subject<'a> {
         let filters = self.config.get(config_proto::DEVICE_FILTERS).items();
         let mut typed =
             filters.filter_map(|filter| Some((filter, DeviceName::parse(filter.text())?.kind?)));
-        let names_gpus = typed.clone().any(|(_, kind)| kind == "GPU");
-        typed.next().filter(|_| !names_gpus).map(|(filter, _)| filter)
+        let (first, kind) = typed.next()?;
+        (kind != "GPU" && typed.all(|(_, kind)| kind != "GPU")).then_some(first)
     }
 
     /// The bound that `device_count.GPU` puts on physical GPUs. A negative one is no bound.

@@ -149,14 +149,10 @@ pub fn check(
             };
             let mut findings = Findings::new(rule, context.release.map(|(release, _)| release));
             run(subject, &mut findings);
+            let findings = findings.into_found();
             // A verdict that rests on a failed value would be a follow-on error.
-            if !saw_failure.take() {
-                let findings = findings.into_found();
-                assert!(
-                    !is_idle || findings.is_empty(),
-                    "`{}` is outside its topic's scope",
-                    rule.name
-                );
+            if !saw_failure.take() && !findings.is_empty() {
+                assert!(!is_idle, "`{}` is outside its topic's scope", rule.name);
                 found.extend(findings);
             }
         }

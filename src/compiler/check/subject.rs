@@ -52,13 +52,17 @@ impl<'a> Subject<'a> {
         Self { config: self.written.0, run: self.written.1, ..*self }
     }
 
+    /// Whether the consumer ignores nothing that the profile sets.
+    pub(super) fn is_obeyed_whole(&self) -> bool {
+        self.config.node().map(std::ptr::from_ref) == self.written.0.node().map(std::ptr::from_ref)
+    }
+
     /// For a row of a table, which stands alone: a failed value counts as not set.
     pub fn at(&self, path: Path) -> View<'a> {
-        let (root, fields) = match path {
-            [first, rest @ ..] if *first == RUN => (self.run, rest),
-            _ => (self.config, path),
-        };
-        fields.iter().fold(root, |view, field| view.get_or_skip(field))
+        match path {
+            [first, rest @ ..] if *first == RUN => self.run.below(rest),
+            _ => self.config.below(path),
+        }
     }
 
     pub fn has_any(&self, paths: &[Path]) -> bool {

@@ -29,19 +29,20 @@ impl<'a> View<'a> {
     }
 
     pub fn get(self, field: &'static Field) -> Self {
-        // A message has few fields set, so comparing addresses beats a binary search.
-        let mut entries = self.node.map_or(&[][..], Node::entries).iter();
-        let entry = entries.find(|(key, _)| matches!(key, Key::Field(other) if *other == field));
-        Self { name: field.name, ..self.at(entry.map(|(_, node)| node)) }
+        Self { name: field.name, ..self.at(self.node.and_then(|node| node.field(&[field]))) }
     }
 
     /// As [`Self::get`], for a rule that judges each value alone: a failed one just counts as not
     /// set.
     pub fn get_or_skip(self, field: &'static Field) -> Self {
-        let silenced = self.saw_failure.get();
-        let view = self.get(field);
-        self.saw_failure.set(silenced);
-        view
+        self.below(&[field])
+    }
+
+    /// As [`Self::get_or_skip`], for each field of a path in turn.
+    pub(super) fn below(self, path: &[&'static Field]) -> Self {
+        let node = self.node.and_then(|node| node.field(path));
+        let node = node.filter(|node| !matches!(node.content, Content::Failed));
+        Self { node, name: path.last().map_or(self.name, |field| field.name), ..self }
     }
 
     /// One entry of a map with string keys.

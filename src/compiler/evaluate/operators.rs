@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, CheckedSub, Zero};
+use num_traits::{CheckedAdd, CheckedSub, Zero};
 
 use crate::base::{Code, Diagnostic, Span};
 use crate::language::kinds::signature;
 use crate::language::syntax::ast::{Binary, Unary};
-use crate::language::value::number::floor;
+use crate::language::value::number::{floor, product, quotient};
 use crate::language::value::{Data, Fraction, Kind, Number, Value};
 
 pub(super) fn unary(operator: Unary, operand: &Value, span: Span) -> Result<Data, Diagnostic> {
@@ -63,21 +63,20 @@ fn arithmetic(
     span: Span,
 ) -> Result<Data, Diagnostic> {
     let (a, b) = (magnitude(left)?, magnitude(right)?);
-    let whole_quotient =
-        || a.checked_div(&b).map(|quotient| Fraction::from_integer(floor(quotient)));
+    let whole_quotient = || quotient(a, b).map(|exact| Fraction::from_integer(floor(exact)));
     let result = match operator {
         Binary::Add => a.checked_add(&b),
         Binary::Subtract => a.checked_sub(&b),
-        Binary::Multiply => a.checked_mul(&b),
+        Binary::Multiply => product(a, b),
         _ if b.is_zero() => {
             let error = Code::DivisionByZero.error("division by zero").at(right.span, "this is 0");
             return Err(
                 error.help("where the divisor may be 0, write `max(1, ...)` or test it with `if`")
             );
         }
-        Binary::Divide => a.checked_div(&b),
+        Binary::Divide => quotient(a, b),
         Binary::FloorDivide => whole_quotient(),
-        _ => whole_quotient().and_then(|quotient| a.checked_sub(&b.checked_mul(&quotient)?)),
+        _ => whole_quotient().and_then(|times| a.checked_sub(&product(b, times)?)),
     };
     quantity(result, kind, span)
 }

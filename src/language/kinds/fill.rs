@@ -1,10 +1,11 @@
 //! Turns a value into the content of a field, or says why it does not fit.
 
-use num_traits::{CheckedDiv, Zero};
+use num_traits::Zero;
 
 use super::place::mismatch;
 use crate::base::{Code, Diagnostic, Span, limits, suggest, words};
-use crate::language::value::{Data, Fraction, Name, Number, Operand, Provenance, Value};
+use crate::language::value::number::quotient;
+use crate::language::value::{Data, Name, Number, Operand, Provenance, Value};
 use crate::tensorflow::message::{Content, Form, Key, Node, Origin, Place, locate};
 use crate::tensorflow::schema::{EnumType, EnumValue, Shape, Type};
 
@@ -86,9 +87,8 @@ pub fn scalar(place: Place, data: &Data, span: Span) -> Result<Content, Diagnost
         (_, Data::Text(text)) => Content::Text(text.clone()),
         (_, Data::Number(plain)) => number(place, *plain, data, span)?,
         (_, Data::Amount(_, amount)) => {
-            let scale = Fraction::from_integer(place.field.unit.map_or(1, |unit| unit.scale));
-            let in_unit =
-                Fraction::from_integer(*amount).checked_div(&scale).ok_or_else(wrong_kind)?;
+            let scale = place.field.unit.map_or(1, |unit| unit.scale);
+            let in_unit = quotient((*amount).into(), scale.into()).ok_or_else(wrong_kind)?;
             number(place, Number::Exact(in_unit), data, span)?
         }
         _ => return Err(wrong_kind()),
@@ -111,10 +111,12 @@ fn number(place: Place, number: Number, written: &Data, span: Span) -> Result<Co
             .at(span, "too small to hold")
     };
     let (least, most): (i128, i128) = match place.field.ty {
-        Type::Double if vanishes(number.to_f64()) => return Err(too_small()),
-        Type::Float if vanishes(number.to_f32().into()) => return Err(too_small()),
-        Type::Double => return Ok(Content::Double(number.to_f64())),
+        Type::Double => match number.to_f64() {
+            double if vanishes(double) => return Err(too_small()),
+            double => return Ok(Content::Double(double)),
+        },
         Type::Float => match number.to_f32() {
+            single if vanishes(single.into()) => return Err(too_small()),
             single if single.is_infinite() && number.to_f64().is_finite() => {
                 return Err(out_of_range(format!("numbers up to {:e}", f32::MAX)));
             }

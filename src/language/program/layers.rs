@@ -55,10 +55,13 @@ impl<'p> Layers<'p> {
     where
         I: IntoIterator<Item = &'p Tree>,
     {
-        let of_layer = |&layer: &&'p Layer| {
-            trees(layer).into_iter().map(|tree| Definition { guard: layer.guard.as_deref(), tree })
-        };
-        self.layers.iter().flat_map(of_layer).collect()
+        let count = self.layers.iter().map(|layer| trees(layer).into_iter().size_hint().0).sum();
+        let mut definitions = Vec::with_capacity(count);
+        for layer in &self.layers {
+            let guard = layer.guard.as_deref();
+            definitions.extend(trees(layer).into_iter().map(|tree| Definition { guard, tree }));
+        }
+        definitions
     }
 
     /// Of the fields of `ConfigProto`.

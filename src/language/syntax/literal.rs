@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use num_traits::{CheckedDiv, CheckedMul, Zero};
+use num_traits::Zero;
 use toml_parser::decoder::Encoding;
 use toml_parser::{ParseError, Raw};
 
 use super::Reader;
 use super::ast::ExprKind;
 use crate::base::{Code, Diagnostic, Span, Unit, words};
-use crate::language::value::{Data, Fraction, Number, number};
+use crate::language::value::{Data, Number, number};
 
 pub(super) fn word(text: &str) -> ExprKind<'_> {
     let in_capitals = text.starts_with(|c: char| c.is_ascii_uppercase())
@@ -28,13 +28,14 @@ impl<'a> Reader<'a> {
         if let Ok(whole) = text.parse::<i64>() {
             return Some(Data::whole(whole));
         }
-        quantity(&text.replace('_', ""), span).map_err(|error| self.report(error)).ok()
+        let text = if text.contains('_') { Cow::Owned(text.replace('_', "")) } else { text.into() };
+        quantity(&text, span).map_err(|error| self.report(error)).ok()
     }
 
     pub(super) fn string(&mut self, raw: &'a str, span: Span) -> Option<Cow<'a, str>> {
         let decoded =
             decode(raw).map_err(|error| self.report(bad_string(raw, span, &error))).ok()?;
-        if !raw.contains("\r\n") {
+        if !raw.contains('\r') {
             return Some(decoded);
         }
         // A file means the same whichever line endings it was saved with.
@@ -93,11 +94,11 @@ fn quantity(text: &str, span: Span) -> Result<Data, Diagnostic> {
     }
     let exact = number.exact().ok_or_else(too_large)?;
     if suffix == "%" {
-        let share = exact.checked_div(&Fraction::from_integer(100)).ok_or_else(too_large)?;
+        let share = number::quotient(exact, 100.into()).ok_or_else(too_large)?;
         return Ok(Data::Number(Number::Exact(share)));
     }
     let unit = Unit::named(suffix).ok_or_else(|| unknown_unit(digits, suffix, span))?;
-    let amount = exact.checked_mul(&Fraction::from_integer(unit.scale)).ok_or_else(too_large)?;
+    let amount = number::product(exact, unit.scale.into()).ok_or_else(too_large)?;
     let whole = number::floor(amount);
     if whole == 0 && !amount.is_zero() {
         let least = unit.dimension.literal(1);

@@ -83,6 +83,22 @@ impl Number {
     }
 }
 
+/// `None` on overflow. Most numbers are whole, and need no search for common factors.
+pub fn product(a: Fraction, b: Fraction) -> Option<Fraction> {
+    if a.is_integer() && b.is_integer() {
+        return a.numer().checked_mul(b.numer()).map(Fraction::from_integer);
+    }
+    a.checked_mul(&b)
+}
+
+/// As [`product`], and `None` for a divisor of 0.
+pub fn quotient(a: Fraction, b: Fraction) -> Option<Fraction> {
+    if a.is_integer() && b.is_integer() && a.numer().checked_rem(*b.numer()) == Some(0) {
+        return Some(Fraction::from_integer(a.numer() / b.numer()));
+    }
+    a.checked_div(&b)
+}
+
 /// The greatest whole number that is not above a fraction. `Ratio::floor` can overflow.
 pub fn floor(fraction: Fraction) -> i128 {
     fraction.numer().div_euclid(*fraction.denom())
@@ -92,13 +108,13 @@ fn exact_decimal(text: &str) -> Option<Fraction> {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let decimals = decimals.trim_end_matches('0');
-    let digits = Fraction::from_integer(format!("{whole}{decimals}").parse().ok()?);
+    let digits = Fraction::from_integer([whole, decimals].concat().parse().ok()?);
     if digits.is_zero() {
         return Some(digits);
     }
     let exponent = exponent.parse::<i32>().ok()?.checked_sub(decimals.len().try_into().ok()?)?;
     let scale = Fraction::from_integer(10i128.checked_pow(exponent.unsigned_abs())?);
-    if exponent < 0 { digits.checked_div(&scale) } else { digits.checked_mul(&scale) }
+    if exponent < 0 { quotient(digits, scale) } else { product(digits, scale) }
 }
 
 impl fmt::Display for Number {

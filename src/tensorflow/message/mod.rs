@@ -147,7 +147,11 @@ impl Node {
     }
 
     pub fn field(&self, path: &[&'static Field]) -> Option<&Self> {
-        path.iter().try_fold(self, |node, field| node.get(&Key::Field(field)))
+        // A message has few fields set, so comparing addresses beats a binary search.
+        path.iter().try_fold(self, |node, field| {
+            let mut entries = node.entries().iter();
+            Some(&entries.find(|(key, _)| matches!(key, Key::Field(other) if other == field))?.1)
+        })
     }
 
     /// Each value that one line can set, with its dotted key after `prefix`. A list is one value.

@@ -6,6 +6,7 @@ use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::machine::{Attribute, Gpu};
 use crate::tensorflow::schema::field::gpu_options::ALLOW_GROWTH;
 use crate::tensorflow::schema::field::gpu_options_experimental_virtual_devices::MEMORY_LIMIT_MB;
+use std::borrow::Cow;
 
 /// A smaller share comes to less than 1 MiB even of a GPU with 1 TiB.
 const LEAST_FRACTION: f64 = 1.0 / (1 << 20) as f64;
@@ -30,16 +31,16 @@ fn invalid_memory_fraction(subject: &Subject<'_>, findings: &mut Findings) {
     for options in Options::both(subject) {
         let fraction = options.fraction();
         let share = fraction.number();
-        let mut help = "write a share above 0 and below 1, such as `40%`".to_owned();
+        let mut help = Cow::from("write a share above 0 and below 1, such as `40%`");
         let effect = if !share.is_finite() || share < 0.0 {
             "fail to allocate it, and then take most of the GPU"
         } else if share > 0.0 && share < LEAST_FRACTION {
             "run out of memory in the first step"
         } else if share > 1.0 && !options.unified_memory().is_on() {
             if (2.0..100.0).contains(&share) {
-                help = format!("for a percentage, write `{share}%`");
+                help = format!("for a percentage, write `{share}%`").into();
             }
-            help.push_str(
+            help.to_mut().push_str(
                 "; to go beyond the GPU's memory, set `experimental.use_unified_memory` beside it",
             );
             "spill into the host's memory"

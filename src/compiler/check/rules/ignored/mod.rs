@@ -45,6 +45,9 @@ fn ignored_by_consumer(subject: &Subject<'_>, findings: &mut Findings) {
             .flag(list, "is not in CUDA's order", "`tfsession.apply` cannot reorder GPUs")
             .help("end the selector with `.sort(index)`, or run under `tfsession exec`, whose mask keeps the order");
     }
+    if subject.is_obeyed_whole() {
+        return;
+    }
     for Ignored { path, value, help } in consumer::ignored(subject) {
         let consumer = consumer::title(subject.context.consumer);
         if path == [RUN] {
