@@ -1,6 +1,7 @@
 //! `tfsession show`
 
 use std::io::IsTerminal;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use super::compiling::compile;
@@ -56,6 +57,8 @@ pub fn run(arguments: Arguments, console: &Console) -> Outcome {
         let rendered = format.render(&output, message, options.package.as_deref(), report)?;
         Ok((rendered, has_only_run_settings(&output)))
     });
+    // The process is about to end, and freeing a large program piece by piece takes a while.
+    let run = ManuallyDrop::new(run);
     let (compiled, (rendered, is_all_in_run)) = run.products(console)?[0];
     let name = run.project.name_of(compiled);
     if *is_all_in_run

@@ -38,10 +38,10 @@ impl Format {
         let text = match self {
             Self::Binary => return Some(binary::encode(node)),
             Self::Text => text::encode(node),
-            Self::Json => without_controls(format!("{:#}\n", json::encode(node))),
-            Self::Hex => format!("{}\n", hex::encode(binary::encode(node))),
-            Self::Base64 => format!("{}\n", BASE64_STANDARD.encode(binary::encode(node))),
-            Self::Ints => format!("{:?}\n", binary::encode(node)),
+            Self::Json => without_controls(json::encode(node)),
+            Self::Hex => hex::encode(binary::encode(node)) + "\n",
+            Self::Base64 => BASE64_STANDARD.encode(binary::encode(node)) + "\n",
+            Self::Ints => ints(&binary::encode(node)),
             _ => return None,
         };
         Some(text.into_bytes())
@@ -90,4 +90,14 @@ impl Format {
 
 fn cannot_hold(message: impl Into<String>) -> Diagnostic {
     Code::FormatCannotHold.error(message)
+}
+
+/// `[16, 2]`. Formatting each byte with `{}` would take longer than compiling it.
+fn ints(bytes: &[u8]) -> String {
+    let mut text = String::from("[");
+    for (at, &byte) in bytes.iter().enumerate() {
+        text.push_str(if at == 0 { "" } else { ", " });
+        text.push_str(itoa::Buffer::new().format(byte));
+    }
+    text + "]\n"
 }

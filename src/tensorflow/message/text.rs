@@ -30,31 +30,42 @@ fn fields(message: &Node, depth: usize, out: &mut String) {
 }
 
 pub fn line(name: &str, node: &Node, depth: usize, out: &mut String) {
-    let value = match &node.content {
-        Content::Table(_) => return block(name, depth, out, |out| fields(node, depth + 1, out)),
-        Content::Text(text) => quoted(text.as_bytes()),
-        Content::Bytes(bytes) => quoted(bytes),
-        _ => node.to_string(),
-    };
-    let _ = writeln!(out, "{:indent$}{name}: {value}", "", indent = depth * 2);
+    if let Content::Table(_) = node.content {
+        return block(name, depth, out, |out| fields(node, depth + 1, out));
+    }
+    start_line(depth, name, out);
+    out.push_str(": ");
+    match &node.content {
+        Content::Text(text) => quote(text.as_bytes(), out),
+        Content::Bytes(bytes) => quote(bytes, out),
+        _ => _ = write!(out, "{node}"),
+    }
+    out.push('\n');
 }
 
 fn block(name: &str, depth: usize, out: &mut String, body: impl FnOnce(&mut String)) {
-    let indent = depth * 2;
-    let _ = writeln!(out, "{:indent$}{name} {{", "");
+    start_line(depth, name, out);
+    out.push_str(" {\n");
     body(out);
-    let _ = writeln!(out, "{:indent$}}}", "");
+    start_line(depth, "}\n", out);
+}
+
+fn start_line(depth: usize, text: &str, out: &mut String) {
+    out.extend(std::iter::repeat_n("  ", depth));
+    out.push_str(text);
 }
 
 /// In ASCII alone, with three octal digits for every other byte, which no parser can misread.
-fn quoted(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len() + 2);
-    text.push('"');
+fn quote(bytes: &[u8], out: &mut String) {
+    out.push('"');
     for &byte in bytes {
         match byte {
-            b'\n' | b'\r' | b'\t' | b' '..=b'~' => text.extend(byte.escape_ascii().map(char::from)),
-            _ => _ = write!(text, "\\{byte:03o}"),
+            b'\n' | b'\r' | b'\t' | b'"' | b'\'' | b'\\' => {
+                _ = write!(out, "{}", byte.escape_ascii())
+            }
+            b' '..=b'~' => out.push(byte.into()),
+            _ => _ = write!(out, "\\{byte:03o}"),
         }
     }
-    text + "\""
+    out.push('"');
 }
