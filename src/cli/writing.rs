@@ -6,7 +6,7 @@ use super::outputs::{Outputs, Plan, access_for, check_folder};
 use super::progress::Progress;
 use super::{Console, Outcome};
 use crate::base::{Code, Diagnostic, Sources, parallel, words};
-use crate::system::atomic;
+use crate::system::atomic::{Batch, Flushed, Staged};
 
 const MOST_LISTED: usize = 40;
 /// A full disk or a read-only folder fails for every profile alike.
@@ -42,9 +42,11 @@ pub fn write<'a>(
 ) -> Written {
     let (progress, mut written) =
         (Progress::start("wrote", "profile", console), Written::default());
-    for (files, outcome) in parallel::map(all, |it| (it.files.len(), progress.count(write_one(it))))
-    {
-        match outcome {
+    let batch = Batch::default();
+    let staged = parallel::map(all, |it| (it.files.len(), progress.count(stage(it, &batch))));
+    let flushed = batch.flush();
+    for (files, staged) in staged {
+        match staged.and_then(|staged| commit(staged, flushed.as_ref().map_err(Clone::clone)?)) {
             Ok(paths) => {
                 written.unchanged += files - paths.len();
                 written.changed.extend(paths);
@@ -61,18 +63,22 @@ pub fn write<'a>(
     written
 }
 
-/// Returns the paths that changed. All are staged first, so a full disk leaves the whole set old.
-fn write_one(outputs: &Outputs) -> Result<Vec<PathBuf>, Diagnostic> {
+/// The files that must change. If one cannot be written, as on a full disk, the whole set stays old.
+fn stage(outputs: &Outputs, batch: &Batch) -> Result<Vec<(PathBuf, Staged)>, Diagnostic> {
     let Outputs { folder, files, .. } = outputs;
     // `watch` writes long after it planned, and the folder may have become a link since.
     check_folder(folder, outputs.folder_is_chosen)?;
     let mut staged = Vec::new();
     for file in files {
         let ready =
-            atomic::stage(folder, &file.path, &file.rendered.bytes, access_for(&file.rendered))?;
+            batch.stage(folder, &file.path, &file.rendered.bytes, access_for(&file.rendered))?;
         staged.extend(ready.map(|ready| (folder.join(&file.path), ready)));
     }
-    staged.into_iter().map(|(path, ready)| ready.commit().map(|()| path)).collect()
+    Ok(staged)
+}
+
+fn commit(staged: Vec<(PathBuf, Staged)>, flushed: &Flushed) -> Result<Vec<PathBuf>, Diagnostic> {
+    staged.into_iter().map(|(path, ready)| ready.commit(flushed).map(|()| path)).collect()
 }
 
 impl Written {

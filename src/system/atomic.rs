@@ -10,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempPath;
 
+pub use super::flush::Batch;
 use super::interrupt::Postponed;
 use crate::base::{Code, Diagnostic};
 use crate::machine::world;
@@ -26,7 +27,7 @@ pub enum Access {
     Private,
 }
 
-/// New contents, whole on disk beside their destination. Dropping this removes them.
+/// New contents, beside their destination. Dropping this removes them.
 pub struct Staged {
     temporary: TempPath,
     destination: PathBuf,
@@ -34,28 +35,41 @@ pub struct Staged {
     _interrupts: Postponed,
 }
 
-/// Prepares an output in `folder`, which no link below it may lead out of.
-/// `None` where the file is already as it should be.
-pub fn stage(
-    folder: &Path,
-    relative: &Path,
-    bytes: &[u8],
-    access: Access,
-) -> Result<Option<Staged>, Diagnostic> {
-    Destination::inside(folder, relative)
-        .and_then(|destination| destination.stage(bytes, access))
-        .map_err(|error| unwritable(&folder.join(relative), &error))
+/// Shows that what was staged is whole on disk.
+pub struct Flushed(());
+
+impl Batch {
+    /// Prepares an output in `folder`, which no link below it may lead out of.
+    /// `None` where the file is already as it should be.
+    pub fn stage(
+        &self,
+        folder: &Path,
+        relative: &Path,
+        bytes: &[u8],
+        access: Access,
+    ) -> Result<Option<Staged>, Diagnostic> {
+        Destination::inside(folder, relative)
+            .and_then(|destination| destination.stage(bytes, access, self))
+            .map_err(|error| unwritable(&folder.join(relative), &error))
+    }
+
+    pub fn flush(self) -> Result<Flushed, Diagnostic> {
+        self.finish().map(Flushed).map_err(|error| {
+            let cause = world::cause(&error);
+            Code::UnwritableFile.error(format!("cannot write the outputs to disk: {cause}"))
+        })
+    }
 }
 
-/// The file that [`stage`] would replace.
+/// The file that [`Batch::stage`] would replace.
 pub fn read_output(folder: &Path, relative: &Path) -> io::Result<Vec<u8>> {
     Destination::inside(folder, relative)?.read()
 }
 
 /// Replaces a file that the user named, wherever a link there leads. Returns whether it changed.
 pub fn write(path: &Path, bytes: &[u8], access: Access) -> Result<bool, Diagnostic> {
-    let staged = stage_named(path, bytes, access)?;
-    staged.map_or(Ok(false), |staged| staged.commit().map(|()| true))
+    let (staged, flushed) = stage_named(path, bytes, access)?;
+    staged.map_or(Ok(false), |staged| staged.commit(&flushed).map(|()| true))
 }
 
 /// Makes a new file, and fails rather than replace one.
@@ -64,7 +78,7 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
         let message = format!("`{}` exists already, so it was left alone", path.display());
         Code::OutputConflict.error(message)
     };
-    let staged = stage_named(path, bytes, Access::Shared)?.ok_or_else(exists)?;
+    let staged = stage_named(path, bytes, Access::Shared)?.0.ok_or_else(exists)?;
     staged.temporary.persist_noclobber(&staged.destination).map_err(|failed| {
         match failed.error.kind() {
             ErrorKind::AlreadyExists => exists(),
@@ -73,14 +87,20 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     })
 }
 
-fn stage_named(path: &Path, bytes: &[u8], access: Access) -> Result<Option<Staged>, Diagnostic> {
-    Destination::at(path.to_owned(), |_, _| Ok(()))
-        .and_then(|destination| destination.stage(bytes, access))
-        .map_err(|error| unwritable(path, &error))
+fn stage_named(
+    path: &Path,
+    bytes: &[u8],
+    access: Access,
+) -> Result<(Option<Staged>, Flushed), Diagnostic> {
+    let batch = Batch::default();
+    let staged = Destination::at(path.to_owned(), |_, _| Ok(()))
+        .and_then(|destination| destination.stage(bytes, access, &batch))
+        .map_err(|error| unwritable(path, &error))?;
+    Ok((staged, batch.flush()?))
 }
 
 impl Staged {
-    pub fn commit(self) -> Result<(), Diagnostic> {
+    pub fn commit(self, _: &Flushed) -> Result<(), Diagnostic> {
         self.temporary
             .persist(&self.destination)
             .map_err(|failed| unwritable(&self.destination, &failed.error))
@@ -141,7 +161,7 @@ impl Destination {
         Ok(bytes)
     }
 
-    fn stage(self, bytes: &[u8], access: Access) -> io::Result<Option<Staged>> {
+    fn stage(self, bytes: &[u8], access: Access, batch: &Batch) -> io::Result<Option<Staged>> {
         let existing = self.regular_file()?;
         if existing.is_some_and(|old| old.len() == bytes.len() as u64 && access.allows(old))
             && self.read().is_ok_and(|old| old == bytes)
@@ -149,7 +169,7 @@ impl Destination {
             return Ok(None);
         }
         let folder = folder_of(&self.path);
-        if existing.is_none() {
+        if existing.is_none() && !folder.is_dir() {
             fs::create_dir_all(folder).map_err(|error| match error.kind() {
                 ErrorKind::AlreadyExists => ErrorKind::NotADirectory.into(),
                 _ => error,
@@ -165,8 +185,7 @@ impl Destination {
         }
         if !bytes.is_empty() {
             file.as_file_mut().write_all(bytes)?;
-            // Otherwise a power cut could leave the new name with none of its bytes.
-            file.as_file().sync_data()?;
+            batch.add(file.as_file())?;
         }
         let temporary = file.into_temp_path();
         Ok(Some(Staged { temporary, destination: self.path, _interrupts: interrupts }))

@@ -5,6 +5,8 @@ pub mod atomic;
 pub mod claims;
 #[cfg(feature = "cli")]
 pub mod doctor;
+#[cfg(feature = "cli")]
+mod flush;
 pub mod handover;
 pub mod hardware;
 #[cfg(feature = "cli")]
