@@ -71,11 +71,9 @@ const SWITCHES: &[&[Row]] = &[
         (NoGpu, 0.2, &[XLA, XLA_ON_CPU, NO_REMAPPING]),
         (NoGpu, 0.05, &[XLA, XLA_ON_CPU]),
         (Gpu, 0.4, &[XLA]),
-        
     ],
     &[(Always, 0.08, &["experimental.disable_thread_spinning = true"])],
     &[(Always, 0.06, &["run.experimental.use_run_handler_pool = true"])],
-    
     &[(Always, 0.04, &["graph_options.rewrite_options.arithmetic_optimization = OFF"])],
     &[(Always, 0.04, &["graph_options.rewrite_options.constant_folding = AGGRESSIVE"])],
     &[(Always, 0.03, &["graph_options.rewrite_options.dependency_optimization = OFF"])],
@@ -131,10 +129,10 @@ impl Situation {
             &[&fair, ONEDNN, KEPT_WEIGHTS, KEPT_PAGES],
             &[&fair, ONE_OP_AT_A_TIME, ONEDNN, KEPT_WEIGHTS, CALLER_HELPS],
             &[&few, ON_THE_CALLER, XLA, XLA_ON_CPU, NO_REMAPPING],
+            &[&fair, ON_THE_CALLER, XLA, XLA_ON_CPU, NO_REMAPPING, KEPT_PAGES],
             &[&one],
             &[&few, ONE_OP_AT_A_TIME, KEPT_WEIGHTS],
             &[&few],
-            &[&fair, XLA, XLA_ON_CPU, NO_REMAPPING],
         ];
         let openings = openings.map(|lines| lines.iter().map(|&line| line.to_owned()).collect());
         Space { knobs, openings: openings.into() }
