@@ -136,6 +136,11 @@ fn printable(error: clap::Error) -> clap::Error {
 
 pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| printable(error).exit());
+    // A trial measures TensorFlow on the heap that the user's program would have.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if !matches!(cli.command, Command::Trial(_)) {
+        crate::system::heap::prefer_huge_pages();
+    }
     let console = &Console::new(cli.message_format, cli.deny_warnings, cli.tensorflow);
     let outcome: Outcome = match cli.command {
         Command::Build(arguments) => build::run(arguments, console),

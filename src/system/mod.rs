@@ -9,6 +9,8 @@ pub mod doctor;
 mod flush;
 pub mod handover;
 pub mod hardware;
+#[cfg(all(feature = "cli", target_os = "linux", target_env = "gnu"))]
+pub mod heap;
 #[cfg(feature = "cli")]
 mod interrupt;
 mod processes;

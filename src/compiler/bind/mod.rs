@@ -54,6 +54,9 @@ impl<'s> Binder<'s> {
         let mut formula = Formula { term, target, appends, fault: None, reads_variables };
         let checked = Kinds::without_variables(&mut self.errors).check(&formula);
         formula.fault = self.fault.take().or(checked.err());
+        if let (Target::Field(_), None) = (target, &formula.fault) {
+            formula.term.evaluate_plain_list();
+        }
         formula
     }
 

@@ -1,8 +1,8 @@
 //! Expressions with their names resolved.
 
-use crate::base::{Reported, Span};
+use crate::base::{Reported, Span, limits};
 use crate::language::syntax::ast::{Binary, Unary};
-use crate::language::value::{Data, Name};
+use crate::language::value::{Data, Name, Value};
 use crate::machine::rank::RankFact;
 use crate::machine::{Attribute, Fact};
 
@@ -61,6 +61,24 @@ impl Term {
         self.walk().filter_map(|term| {
             if let TermKind::Variable(name) = &term.kind { Some(name) } else { None }
         })
+    }
+
+    /// Turns a list of literals into one literal, so that no profile that inherits it builds it again.
+    /// One that is past a limit stays as it is, for evaluation to report.
+    pub fn evaluate_plain_list(&mut self) {
+        let TermKind::List(items) = &mut self.kind else { return };
+        let text_bytes = items.iter().map(|item| match &item.kind {
+            TermKind::Literal(Data::Text(text) | Data::EnumName(text)) => Some(text.len()),
+            TermKind::Literal(_) => Some(0),
+            _ => None,
+        });
+        if text_bytes.sum::<Option<usize>>().is_some_and(|it| it <= limits::VALUE_BYTES) {
+            let values = std::mem::take(items).into_iter().filter_map(|item| match item.kind {
+                TermKind::Literal(data) => Some(Value::written(data, item.span)),
+                _ => None,
+            });
+            self.kind = TermKind::Literal(Data::list(values.collect()));
+        }
     }
 
     /// Whether it is written out in full, with nothing to compute.

@@ -1,6 +1,7 @@
 //! Text to trees with spans, for any input. A mistake is reported and leaves an error node.
 
 pub mod ast;
+mod batches;
 mod expression;
 mod literal;
 mod lookalike;
