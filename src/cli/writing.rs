@@ -44,9 +44,15 @@ pub fn write<'a>(
         (Progress::start("wrote", "profile", console), Written::default());
     let batch = Batch::default();
     let staged = parallel::map(all, |it| (it.files.len(), progress.count(stage(it, &batch))));
-    let flushed = batch.flush();
-    for (files, staged) in staged {
-        match staged.and_then(|staged| commit(staged, flushed.as_ref().map_err(Clone::clone)?)) {
+    let flushed = match batch.flush() {
+        Ok(flushed) => flushed,
+        Err(error) => return Written { errors: vec![error], ..written },
+    };
+    let place = |(files, staged): (_, Result<_, _>)| {
+        (files, staged.and_then(|staged| commit(staged, &flushed)))
+    };
+    for (files, placed) in parallel::map(staged, place) {
+        match placed {
             Ok(paths) => {
                 written.unchanged += files - paths.len();
                 written.changed.extend(paths);

@@ -10,13 +10,16 @@ use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempPath;
 
-pub use super::flush::Batch;
+use super::flush::Unflushed;
 use super::interrupt::Postponed;
 use crate::base::{Code, Diagnostic};
 use crate::machine::world;
 
 /// Above the limit on sources, since a format can spell each byte in several.
 const MOST_READ_BYTES: u64 = 256 << 20;
+
+const TEMPORARY_PREFIX: &str = ".tfsession-";
+const TEMPORARY_SUFFIX: &str = ".tmp";
 
 /// Who may read a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,11 +32,17 @@ pub enum Access {
 
 /// New contents, beside their destination. Dropping this removes them.
 pub struct Staged {
-    temporary: TempPath,
+    /// `None` for a new, empty file, which no reader could see a part of.
+    temporary: Option<TempPath>,
     destination: PathBuf,
+    access: Access,
     /// Last, so that it is dropped after the file is gone.
     _interrupts: Postponed,
 }
+
+/// The files of one build, which are flushed together.
+#[derive(Default)]
+pub struct Batch(Unflushed);
 
 /// Shows that what was staged is whole on disk.
 pub struct Flushed(());
@@ -54,7 +63,7 @@ impl Batch {
     }
 
     pub fn flush(self) -> Result<Flushed, Diagnostic> {
-        self.finish().map(Flushed).map_err(|error| {
+        self.0.flush().map(Flushed).map_err(|error| {
             let cause = world::cause(&error);
             Code::UnwritableFile.error(format!("cannot write the outputs to disk: {cause}"))
         })
@@ -79,12 +88,20 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
         Code::OutputConflict.error(message)
     };
     let staged = stage_named(path, bytes, Access::Shared)?.0.ok_or_else(exists)?;
-    staged.temporary.persist_noclobber(&staged.destination).map_err(|failed| {
-        match failed.error.kind() {
-            ErrorKind::AlreadyExists => exists(),
-            _ => unwritable(path, &failed.error),
-        }
+    let created = match staged.temporary {
+        Some(file) => file.persist_noclobber(&staged.destination).map_err(|failed| failed.error),
+        None => staged.access.create(&staged.destination, None).map(drop),
+    };
+    created.map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => exists(),
+        _ => unwritable(path, &error),
     })
+}
+
+/// Whether a file is one that was staged. Only `kill -9` or a crash leaves one behind.
+pub fn is_temporary(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX)
 }
 
 fn stage_named(
@@ -101,9 +118,15 @@ fn stage_named(
 
 impl Staged {
     pub fn commit(self, _: &Flushed) -> Result<(), Diagnostic> {
-        self.temporary
-            .persist(&self.destination)
-            .map_err(|failed| unwritable(&self.destination, &failed.error))
+        let placed = match self.temporary {
+            Some(file) => file.persist(&self.destination).map_err(|failed| failed.error),
+            None => match self.access.create(&self.destination, None) {
+                // Another build made it since, which is as if that build had come second.
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+                created => created.map(drop),
+            },
+        };
+        placed.map_err(|error| unwritable(&self.destination, &error))
     }
 }
 
@@ -176,19 +199,21 @@ impl Destination {
             })?;
         }
         let interrupts = Postponed::new()?;
-        let mut file = tempfile::Builder::new()
-            .prefix(".tfsession-")
-            .suffix(".tmp")
-            .make_in(folder, |path| access.create(path, existing))?;
-        if let Some(existing) = existing {
-            access.inherit(file.as_file(), existing)?;
-        }
-        if !bytes.is_empty() {
+        let temporary = if bytes.is_empty() && existing.is_none() {
+            None
+        } else {
+            let mut file = tempfile::Builder::new()
+                .prefix(TEMPORARY_PREFIX)
+                .suffix(TEMPORARY_SUFFIX)
+                .make_in(folder, |path| access.create(path, existing))?;
+            if let Some(existing) = existing {
+                access.inherit(file.as_file(), existing)?;
+            }
             file.as_file_mut().write_all(bytes)?;
-            batch.add(file.as_file())?;
-        }
-        let temporary = file.into_temp_path();
-        Ok(Some(Staged { temporary, destination: self.path, _interrupts: interrupts }))
+            batch.0.add(file.as_file())?;
+            Some(file.into_temp_path())
+        };
+        Ok(Some(Staged { temporary, destination: self.path, access, _interrupts: interrupts }))
     }
 }
 

@@ -169,6 +169,25 @@ fn a_signal_ends_a_build_and_leaves_no_temporary_file() {
 }
 
 #[test]
+fn a_killed_build_leaves_whole_outputs_and_check_names_its_temporary_files() {
+    let case = many_profiles();
+    interrupt(&case, case.command("build -o a"), "a", Signal::KILL).wait().unwrap();
+    let whole = case.run("show -p p0 --format binary").bytes;
+    let is_whole = |name: &String| case.read(&format!("a/{name}")) == whole;
+    assert!(case.files_in("a").iter().filter(|it| it.ends_with(".config.pb")).all(is_whole));
+
+    case.write("a/.tfsession-abc123.tmp", "");
+    assert_eq!(case.run("build -o a").status, 0);
+    assert_eq!(
+        case.files_in("a").iter().filter(|it| is_whole(it) && it.starts_with('p')).count(),
+        MANY
+    );
+    let check = case.run("build -o a --check");
+    assert_eq!(check.status, 1);
+    assert!(check.stderr.contains("left by a build that was killed"), "{}", check.stderr);
+}
+
+#[test]
 fn ctrl_c_ends_fmt_and_leaves_no_temporary_file() {
     use std::os::unix::process::CommandExt;
     let case = Case::empty();

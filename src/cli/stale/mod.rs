@@ -9,7 +9,7 @@ pub use on_disk::{Found, OnDisk};
 
 use super::outputs::{Build, Plan};
 use super::{Console, Outcome, changes};
-use crate::base::{Code, Diagnostic, Sources};
+use crate::base::{Code, Diagnostic, Sources, words};
 use crate::compiler::emit::File;
 use crate::machine::world;
 use crate::system::{System, atomic};
@@ -32,6 +32,12 @@ pub fn check(plan: &Plan, on_disk: &OnDisk, build: &Build, console: &Console) ->
         };
         errors.extend(on_disk.strays(plan).map(stray));
     }
+    let mut temporaries = on_disk.temporaries();
+    errors.extend(temporaries.next().map(|first| {
+        let files = words::count(1 + temporaries.count(), "file");
+        stale(first, "was left by a build that was killed")
+            .help(format!("delete the {files} named `.tfsession-*.tmp`"))
+    }));
     let fresh = console.report(errors, &Sources::default());
     plan.run.summarise("compiled", console);
     compiled.and(fresh).inspect(|()| console.note("every output is up to date"))

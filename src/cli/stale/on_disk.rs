@@ -63,6 +63,10 @@ impl OnDisk {
         found
     }
 
+    pub fn temporaries(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().map(PathBuf::as_path).filter(|path| atomic::is_temporary(path))
+    }
+
     /// The files that `build` once wrote and no profile would write now.
     pub fn strays(&self, plan: &Plan) -> impl Iterator<Item = &Path> {
         let owned = plan.outputs.iter().flat_map(|outputs| {
