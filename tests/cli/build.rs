@@ -114,6 +114,7 @@ fn check_finds_missing_changed_and_stray_outputs_and_writes_nothing() {
     case.write(SOURCE, TWO.replace("cpu.cores", "2\ngpu_options.allow_growth = true"));
     fs::rename(case.path("case.out/a.run.pb"), case.path("case.out/old.run.pb")).unwrap();
     case.write("case.out/README.md", "not an output");
+    case.write("case.out/mine.flags", "");
     let before = case.files_in("case.out");
     snapshot!(case.run(&format!("{build} --check")).stderr);
     assert_eq!(

@@ -1,16 +1,12 @@
-//! What each format's files are called, and how to know one again.
+//! What each format's files are called.
 
 use std::path::PathBuf;
 
-use super::header::NOTICE;
 use super::source::{self, Language};
 use super::{Format, Rendered};
-use crate::base::spelling::is_bare_key;
 use crate::base::{Report, Reported};
 use crate::compiler::check::Output;
 use crate::tensorflow::message::Message;
-use crate::tensorflow::serving::is_flag;
-use crate::tensorflow::triton::BACKEND_FLAG;
 
 #[derive(Clone)]
 pub struct File {
@@ -36,7 +32,7 @@ impl Output<'_> {
 }
 
 /// How a format's files are named.
-enum Files {
+pub(super) enum Files {
     /// `NAME.config.EXTENSION` and `NAME.run.EXTENSION`
     Pair(&'static str),
     /// `NAME.EXTENSION`
@@ -45,7 +41,7 @@ enum Files {
 }
 
 impl Format {
-    fn naming(self) -> Files {
+    pub(super) fn naming(self) -> Files {
         match self {
             Self::Binary => Files::Pair("pb"),
             Self::Text => Files::Pair("pbtxt"),
@@ -83,38 +79,5 @@ impl Format {
     /// The name that a profile's file declares, where files in one folder share their names.
     pub fn declares(self, profile: &str) -> Option<String> {
         (self == Self::Go).then(|| source::go_name(profile, Message::Config))
-    }
-
-    /// The message in a file of this name, if `build` gives such names.
-    pub fn named_like(self, file_name: &str) -> Option<Message> {
-        let suffixes = match self.naming() {
-            Files::Source(language) => vec![(language.suffix().to_owned(), Message::Config)],
-            _ => self.files(""),
-        };
-        let fits =
-            |(suffix, _): &(String, _)| file_name.strip_suffix(suffix).is_some_and(is_bare_key);
-        suffixes.into_iter().find(fits).map(|(_, message)| message)
-    }
-
-    /// Whether a file has the marks that we leave in this format. A bare message has no room for
-    /// any.
-    pub fn has_our_marks(self, text: &str) -> Option<bool> {
-        Some(match self {
-            _ if matches!(self.naming(), Files::Pair(_)) => return None,
-            Self::Env | Self::Dotenv => text.starts_with("TFSESSION_CONFIG="),
-            Self::Loader => text.starts_with("{\"config\":"),
-            Self::ServingFlags => text.split_whitespace().all(is_flag),
-            Self::TritonFlags => text.split_whitespace().all(|it| it.starts_with(BACKEND_FLAG)),
-            _ => text.contains(NOTICE),
-        })
-    }
-
-    /// The package that a file of ours was built with.
-    pub fn package_in(self, text: &str) -> Option<&str> {
-        let Files::Source(_) = self.naming() else { return None };
-        text.lines().find_map(|line| {
-            let name = line.strip_prefix("package ").or(line.strip_prefix("namespace "))?;
-            Some(name.trim_end_matches(';'))
-        })
     }
 }

@@ -5,13 +5,14 @@ mod files;
 mod header;
 pub mod launch;
 pub mod loader;
+mod recognise;
 pub mod serving;
 mod source;
 pub mod triton;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 pub use files::File;
-use source::Language;
+use files::Files;
 
 use crate::base::spelling::without_controls;
 use crate::base::{Code, Diagnostic, Report, Reported};
@@ -28,11 +29,6 @@ pub struct Rendered {
 }
 
 impl Format {
-    /// Whether `bytes`, which decode as `node`, are just what this format makes of it.
-    pub fn would_write(self, node: &Node, bytes: &[u8]) -> bool {
-        self.encode(node).is_some_and(|ours| ours == bytes)
-    }
-
     /// `None` for a format that holds more than a bare message.
     fn encode(self, node: &Node) -> Option<Vec<u8>> {
         let text = match self {
@@ -59,17 +55,10 @@ impl Format {
             self.holds_environment() && output.checked.environment.iter().any(|it| it.is_secret);
         let done = |bytes| Rendered { bytes, is_secret };
         let node = output.checked.message(message);
-        let source = |language: Language| language.render(output, package.or(output.package));
         let rendered = match self {
-            Self::Binary | Self::Text | Self::Json | Self::Hex | Self::Base64 | Self::Ints => {
-                return Ok(done(self.encode(node).expect("these hold a bare message")));
+            _ if let Files::Source(language) = self.naming() => {
+                language.render(output, package.or(output.package))
             }
-            Self::C => source(Language::C),
-            Self::Rust => source(Language::Rust),
-            Self::Go => source(Language::Go),
-            Self::Java => source(Language::Java),
-            Self::Csharp => source(Language::Csharp),
-            Self::Python => source(Language::Python),
             Self::ServingFlags | Self::ServingPlatform | Self::Triton | Self::TritonFlags
                 if message == Message::Run =>
             {
@@ -83,6 +72,7 @@ impl Format {
             Self::Env => Ok(env::for_a_shell(output, report)?),
             Self::Dotenv => Ok(env::plain(output, report)?),
             Self::Loader => Ok(loader::Loaded::of(output).render()),
+            _ => return Ok(done(self.encode(node).expect("the rest hold a bare message"))),
         };
         rendered.map(|text| done(text.into_bytes())).map_err(|error| report.error(error))
     }
