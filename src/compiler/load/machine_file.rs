@@ -277,8 +277,12 @@ impl Validator {
         rule: &str,
         convert: impl FnOnce(T) -> Option<U>,
     ) -> Option<U> {
-        let value = T::deserialize(written.clone().into_deserializer()).ok();
-        value.and_then(convert).or_else(|| self.refuse(written, rule))
+        match (T::deserialize(written.clone().into_deserializer()), written.get_ref()) {
+            (Err(_), DeValue::String(text)) if text.parse::<f64>().is_ok() => {
+                self.refuse(written, &format!("{rule}, with no quotes"))
+            }
+            (value, _) => value.ok().and_then(convert).or_else(|| self.refuse(written, rule)),
+        }
     }
 
     fn refuse<T>(&mut self, written: &Written, rule: &str) -> Option<T> {

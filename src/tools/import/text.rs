@@ -6,6 +6,7 @@ use super::outline::{self, Block, TextField};
 use super::{Attempt, Found, Text, deployment, malformed, other_message, platform};
 use crate::base::{Code, Diagnostic, Span, words};
 use crate::language::kinds::fill;
+use crate::language::syntax;
 use crate::language::value::Data;
 use crate::tensorflow::message::decode::Unreadable;
 use crate::tensorflow::message::{Form, Message, Node, Place, decode, locate};
@@ -38,7 +39,15 @@ fn parse(input: Text<'_>, span: Span, ty: &'static MessageType) -> Result<Node, 
     DynamicMessage::parse_text_format(decode::descriptor(ty), input.at(span))
         .map_err(|error| malformed(words::clipped(&error.to_string())))
         .and_then(|message| decode::from_message(ty, &message).map_err(unreadable))
-        .map_err(|error| error.at(span, "in this"))
+        .map_err(|error| unusual_space(input, span).unwrap_or_else(|| error.at(span, "in this")))
+}
+
+/// Text that was copied from a web page often has these, and then its faulty line looks right.
+fn unusual_space(input: Text<'_>, span: Span) -> Option<Diagnostic> {
+    let lines = input.at(span).lines().filter_map(|line| line.split(['#', '"', '\'']).next());
+    let mut spaces =
+        lines.flat_map(|it| it.matches(|it: char| it.is_whitespace() && !it.is_ascii()));
+    syntax::lookalike(input.text, input.place_of(spaces.next()?))
 }
 
 pub fn unreadable(cause: Unreadable) -> Diagnostic {

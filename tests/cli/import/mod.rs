@@ -42,6 +42,13 @@ fn transcript(name: &str, input: &str) -> String {
 }
 
 #[test]
+fn an_unusual_space_in_text_format_is_named() {
+    let cases =
+        ["intra_op_parallelism_threads:\u{a0}4", "gpu_options {\n\u{a0}allow_growth: true\n}"];
+    assert_refusals("--from text", &cases.map(|text| (text, "a non-breaking space")));
+}
+
+#[test]
 fn a_profile_has_sections_enum_names_and_exact_units() {
     let input = r#"device_count { key: "CPU" value: 2 }
 intra_op_parallelism_threads: 4

@@ -25,6 +25,8 @@ pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
             let at = lines.map(str::len).sum::<usize>().saturating_sub(head.len());
             let cause = error.to_string();
             let cause = cause.split(" at line ").next().unwrap_or_default();
+            let cause =
+                cause.replace("expected newline or eof", "an instruction has too many words");
             let error = malformed(format!("cannot read the Dockerfile: {cause}"));
             return notes.report(error.at(passage.span(at..at + 1), "on this line"));
         }

@@ -4,7 +4,7 @@ use super::detect::lines;
 use super::notes::{Notes, Passage};
 use super::value::{Value, is_capitals};
 use super::{bash, names, script};
-use crate::base::{limits, spelling};
+use crate::base::{Code, Diagnostic, Span, limits, spelling};
 use crate::compiler::emit::launch;
 
 pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
@@ -22,6 +22,9 @@ pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
         match pair(line) {
             Some((name, _)) if is_ours => {
                 let (_, text) = line.trim_end_matches('\n').split_once('=').unwrap_or_default();
+                if names::is_variable(name) && reads_two_ways(text) {
+                    notes.report(taken_as_written(name, place));
+                }
                 notes.export(name, Value::text(text), place);
             }
             // Only a shell takes `export`, and it takes several variables.
@@ -41,6 +44,17 @@ pub fn read(notes: &mut Notes<'_>, passage: Passage<'_>) {
             None => notes.pass_over(line, place, "not `NAME=value`"),
         }
     }
+}
+
+fn reads_two_ways(text: &str) -> bool {
+    is_quoted(text) || text.contains(" #") || text.trim() != text
+}
+
+fn taken_as_written(name: &str, place: Span) -> Diagnostic {
+    Code::SuspectCode
+        .warning(format!("the quotes, comment or spaces are imported as part of `{name}`"))
+        .at(place, "Docker keeps them, and Compose and a shell do not")
+        .help("this starts like tfsession's `dotenv`, which is for Docker")
 }
 
 /// The first line, with those that its value goes on to.
@@ -90,8 +104,16 @@ pub fn is_one(text: &str) -> bool {
         })
 }
 
+/// Whether it starts as `build` writes one, with the two messages in bare base64.
 fn is_ours(text: &str) -> bool {
-    text.strip_prefix(launch::CONFIG).is_some_and(|rest| rest.starts_with('='))
+    let is_base64 = |it: char| it.is_ascii_alphanumeric() || "+/=".contains(it);
+    let mut lines = text.lines().map(|line| line.split_once('='));
+    [launch::CONFIG, launch::RUN].into_iter().all(|expected| {
+        lines
+            .next()
+            .flatten()
+            .is_some_and(|(name, it)| name == expected && it.chars().all(is_base64))
+    })
 }
 
 fn pair(line: &str) -> Option<(&str, &str)> {

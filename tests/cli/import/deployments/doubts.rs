@@ -151,3 +151,18 @@ fn a_character_that_only_looks_plain_is_named() {
     let run = import("tensorflow_model_server –tensorflow_inter_op_parallelism=2", "");
     assert!(run.stderr.contains("a typographic dash"), "{}", run.stderr);
 }
+
+#[test]
+fn only_a_file_that_starts_as_our_dotenv_is_read_without_quotes() {
+    let (affinity, plain) = ("KMP_AFFINITY=\"compact\"\n", "intra = 4; KMP_AFFINITY = \"compact\"");
+    let kept = "intra = 4; KMP_AFFINITY = \"\\\"compact\\\"\"; (suspect-code)";
+    assert_reads(
+        "a.env",
+        &[
+            (&format!("TFSESSION_CONFIG=EAQ=\n{affinity}"), plain),
+            (&format!("TFSESSION_CONFIG=\"EAQ=\"\nTFSESSION_RUN=\n{affinity}"), plain),
+            (&format!("TFSESSION_CONFIG=EAQ=  \nTFSESSION_RUN=  \n{affinity}"), plain),
+            (&format!("TFSESSION_CONFIG=EAQ=\nTFSESSION_RUN=\n{affinity}"), kept),
+        ],
+    );
+}
