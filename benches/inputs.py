@@ -1,4 +1,4 @@
-"""Seeded profiles for the benchmarks, and the same settings as the peers take them."""
+"""Seeded profiles for the benchmarks."""
 
 import json
 import random
@@ -38,7 +38,11 @@ LEAF: Settings = {
     "gpu_options.per_process_gpu_memory_fraction": 0.4,
     "gpu_options.force_gpu_compatible": True,
 }
-MACHINE = "[cpu]\ncount = 64\n"
+MACHINE = "[cpu]\ncount = 64\ncores = 32\n"
+WITH_GPUS = MACHINE + "".join(
+    f'[[gpu]]\nname = "Tesla T4"\nmemory = "15GiB"\nfree = "{free}GiB"\ncompute = 7.5\n'
+    for free in (3, 15, 9, 12)
+)
 
 
 def section(name: str, parent: str | None, settings: Settings, abstract: bool = False) -> str:
@@ -48,11 +52,11 @@ def section(name: str, parent: str | None, settings: Settings, abstract: bool = 
     return f"[profile.{name}]\n{''.join(lines)}\n"
 
 
-def small() -> tuple[str, Settings]:
-    """One output of 25 values, through two levels of inheritance. It is plain TOML."""
+def small() -> str:
+    """One profile of 25 values, through two levels of inheritance. It is plain TOML."""
     root = ROOT | {"intra_op_parallelism_threads": 2}
     source = section("root", None, root, True) + section("middle", "root", MIDDLE, True)
-    return source + section("p", "middle", LEAF), root | MIDDLE | LEAF
+    return source + section("p", "middle", LEAF)
 
 
 def overrides(count: int) -> list[tuple[int, Settings]]:
@@ -75,40 +79,71 @@ def base(number: int) -> Settings:
     return ROOT | MIDDLE | LEAF | {"inter_op_parallelism_threads": number + 1}
 
 
-def large(count: int) -> str:
+def literals(count: int) -> str:
     """Profiles that each override 4 values of one of 4 bases. It is plain TOML."""
     bases = [section(f"base{number}", None, base(number), True) for number in range(4)]
     leaves = [section(f"p{n}", f"base{of}", own) for n, (of, own) in enumerate(overrides(count))]
     return "".join(bases + leaves)
 
 
-def nested(settings: Settings) -> Settings:
-    tree: dict = {}  # type: ignore[type-arg]
-    for key, value in settings.items():
-        *path, last = key.split(".")
-        table = tree
-        for part in path:
-            table = table.setdefault(part, {})
-        table[last] = value
-    return tree
+def formulas(count: int) -> str:
+    """Profiles that each have a formula, a unit and a percentage, over a base with lists."""
+    shared = """[profile.shared]
+abstract = true
+device_filters = ["/device:CPU:0", "/device:GPU:*"]
+session_inter_op_thread_pool = [{ global_name = "all" }, { num_threads = 2 }]
+allow_soft_placement = true
+gpu_options.allow_growth = true
+
+[profile.shared.graph_options.rewrite_options]
+meta_optimizer_iterations = ONE
+loop_optimization = OFF
+constant_folding = ON
+"""
+    pick = random.Random(count).randrange
+    return shared + "".join(
+        f"""
+[profile.p{number}]
+extends = "shared"
+intra_op_parallelism_threads = cpu.cores // {pick(1, 9)}
+operation_timeout_in_ms = {pick(1, 10_000)}s
+gpu_options.per_process_gpu_memory_fraction = {pick(5, 95)}%
+"""
+        for number in range(count)
+    )
 
 
-def text_format(tree: Settings) -> str:
-    def field(key: str, value: object) -> str:
-        if isinstance(value, dict):
-            return f"{key} {{ {text_format(value)} }}"
-        is_enum = value in ("ON", "OFF", "ONE")
-        return f"{key}: {value if is_enum else json.dumps(value)}"
+def selectors(count: int) -> str:
+    """Profiles that each fill in a base's variables, which choose GPUs, and have a guard."""
+    shared = """[profile.shared]
+abstract = true
+require."needs two CPUs" = cpu.count >= 2
+devices = gpus.where(free >= vars.memory + 1GiB).sort(-free).take(1) or "cpu"
+gpu_memory = vars.memory
+intra_op_parallelism_threads = max(1, cpu.cores // vars.replicas)
+inter_op_parallelism_threads = if vars.replicas > 4 then 1 else 2
+"""
+    pick = random.Random(count).randrange
+    return shared + "".join(
+        f"""
+# Service {number}, sized for its busiest hour.
+[profile.p{number}]
+extends = "shared"
+vars = {{ memory = {pick(500, 8000)}MiB, replicas = {pick(1, 9)} }}
+experimental.session_metadata = {{ name = "service-{number}", version = {pick(1, 99)} }}
 
-    return " ".join(field(key, value) for key, value in tree.items())
+[profile.p{number} if devices.any(compute >= 7)]
+graph_options.rewrite_options.auto_mixed_precision = ON
+"""
+        for number in range(count)
+    )
 
 
-def large_flattened(count: int) -> str:
-    configs = (nested(base(of) | own) for of, own in overrides(count))
-    return "".join(f"config {{ {text_format(config)} }}\n" for config in configs)
+# Each with the machine that it is compiled for.
+WORKLOADS = {literals: MACHINE, formulas: MACHINE, selectors: WITH_GPUS}
 
 
-def large_cue(count: int) -> str:
+def literals_in_cue(count: int) -> str:
     """Each base's values are defaults, which a profile unifies with its own."""
 
     def fields(settings: Settings, default: bool) -> str:
@@ -132,7 +167,7 @@ def growing(shape: str, count: int) -> dict[str, str]:
         parts = {f"part{n}.tfsession": section(f"p{n}", None, ROOT) for n in numbers}
         return parts | {"a.tfsession": f"import = {imports}\n[profile.p]\nextends = 'p0'\n"}
     texts = {
-        "profiles": lambda: large(count),
+        "profiles": lambda: literals(count),
         "errors": lambda: (
             "[profile.p]\n" + "".join(f"alow_growth{n} = 1\nx{n} = = {n}\n" for n in numbers[::2])
         ),

@@ -27,7 +27,7 @@ def median_ms(act: Callable[[int], object], pause: float = 0.0) -> float:
 
 def watch() -> None:
     print("\n| From a save to the new output | ms |\n|---|--:|")
-    for title, text in [("25 values", inputs.small()[0]), ("1,000 profiles", inputs.large(1000))]:
+    for title, text in [("25 values", inputs.small()), ("1,000 profiles", inputs.literals(1000))]:
         print(f"| {title} | {save_to_output(text):.1f} |")
 
 
@@ -85,7 +85,7 @@ def lsp() -> None:
     print("\n| ms | Edit to diagnostics | Completion | Hover | Inlay hints |")
     print("|---|--:|--:|--:|--:|")
     for title, count in [("200 lines", 13), ("1,000 profiles", 1000)]:
-        text = inputs.large(count).replace("abstract", "machines = 'machine.toml'\nabstract")
+        text = inputs.literals(count).replace("abstract", "machines = 'machine.toml'\nabstract")
         text += "inter_op_parallelism_threads = max(1, cpu.count // 8)\n"
         pipe = subprocess.PIPE
         with subprocess.Popen([TFSESSION, "lsp"], stdin=pipe, stdout=pipe) as server:
