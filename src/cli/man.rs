@@ -12,7 +12,8 @@ const DESCRIPTION: &str = "A profile is a section of a .tfsession file, which is
 const STATUSES: &[(&str, &str)] = &[
     ("0", "All that was asked for was done."),
     ("1", "The input has errors, or a check failed."),
-    ("2", "The usage was wrong."),
+    ("2", "The command line is wrong."),
+    ("126, 127", "`exec` could not start its command, or could not find it."),
 ];
 
 const VARIABLES: &[(&str, &str)] = &[
@@ -21,6 +22,10 @@ const VARIABLES: &[(&str, &str)] = &[
     (
         "TFSESSION_CONFIG, TFSESSION_RUN",
         "The ConfigProto and the RunOptions in base64, which `exec` sets for its command.",
+    ),
+    (
+        "TFSESSION_COMPILED",
+        "What `exec` compiled. The libraries return it, and do not compile again.",
     ),
 ];
 
@@ -41,7 +46,8 @@ pub fn run(Arguments {}: Arguments, console: &Console) -> Outcome {
     page.control("SH", ["SYNOPSIS"]).text([bold(usage(&mut whole))]);
     page.control("SH", ["DESCRIPTION"]).text([roman(DESCRIPTION)]);
     page.control("SH", ["OPTIONS"]);
-    whole.get_arguments().for_each(|it| argument(&mut page, it));
+    entry(&mut page, "-h, --help", "Print help");
+    whole.get_arguments().filter(|it| it.get_id() != "help").for_each(|it| argument(&mut page, it));
 
     page.control("SH", ["COMMANDS"]);
     for command in whole.get_subcommands_mut().filter(|it| !it.is_hide_set()) {
