@@ -14,3 +14,8 @@ mod without_libm {
     // So that TensorFlow, in a trial, still gets the C library's.
     std::arch::global_asm!(".hidden log2");
 }
+
+// With its own copy of GCC's unwinder, the program starts without loading `libgcc_s`.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
