@@ -28,13 +28,16 @@ impl<'a> DeviceName<'a> {
         if matches!(text, "" | "/") {
             return Some(name);
         }
-        for part in text.strip_prefix('/')?.split(['/']) {
-            match part.split_once([':'])? {
+        let mut rest = Some(text.strip_prefix('/')?);
+        while let Some(text) = rest {
+            let (part, more) = cut(text, b'/').map_or((text, None), |(it, more)| (it, Some(more)));
+            rest = more;
+            match cut(part, b':')? {
                 ("job", job) => name.job = or_star(job, identifier)?,
                 ("replica", index) => name.replica = or_star(index, number)?,
                 ("task", index) => name.task = or_star(index, number)?,
                 ("device", device) => {
-                    let (kind, id) = device.split_once([':']).unwrap_or((device, "*"));
+                    let (kind, id) = cut(device, b':').unwrap_or((device, "*"));
                     (name.kind, name.id) = (or_star(kind, identifier)?, or_star(id, number)?);
                 }
                 ("cpu" | "CPU", id) => (name.kind, name.id) = (Some("CPU"), or_star(id, number)?),
@@ -47,7 +50,7 @@ impl<'a> DeviceName<'a> {
 
     /// Reads `GPU:1`.
     pub fn short(text: &'a str) -> Option<Self> {
-        let (kind, id) = text.split_once([':'])?;
+        let (kind, id) = cut(text, b':')?;
         Some(Self { kind: Some(identifier(kind)?), id: Some(number(id)?), ..Self::default() })
     }
 
@@ -81,6 +84,12 @@ impl fmt::Display for DeviceName<'_> {
             (kind, Some(id)) => write!(f, "/device:{}:{id}", kind.unwrap_or("*")),
         }
     }
+}
+
+/// As `split_once`, which takes longer to set up than to search so few bytes.
+fn cut(text: &str, mark: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == mark)?;
+    Some((&text[..at], &text[at + 1..]))
 }
 
 /// The text, if it can name a job or a device type: a letter, then letters, digits and `_`.

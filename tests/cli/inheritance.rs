@@ -141,3 +141,22 @@ fn the_newest_of_many_layers_gives_a_variable() {
         "intra_op_parallelism_threads: 39"
     );
 }
+
+#[test]
+fn siblings_get_their_parents_literals_whatever_each_other_changes() {
+    let case = case(
+        "[profile.base]\nabstract = true\ngpu_options.allow_growth = true\n\
+         device_filters = ['/device:CPU:0']\n\
+         [profile.a]\nextends = 'base'\n\
+         [profile.b]\nextends = 'base'\ngpu_options.allow_growth = unset\n\
+         device_filters += ['/device:GPU:*']\n\
+         [profile.c]\nextends = 'base'\n",
+    );
+    assert_eq!(case.run("build --machine laptop.toml --format text").status, 0);
+    let [a, b, c] =
+        ["a", "b", "c"].map(|it| case.read_text(&format!("case.out/{it}.config.pbtxt")));
+    let cpu = "device_filters: \"/device:CPU:0\"\n";
+    assert_eq!(a, format!("{cpu}gpu_options {{\n  allow_growth: true\n}}\n"));
+    assert_eq!(b, format!("{cpu}device_filters: \"/device:GPU:*\"\n"));
+    assert_eq!(c, a);
+}

@@ -69,7 +69,7 @@ pub(super) fn bind<'s>(text: &'s str, sections: impl Iterator<Item = Section<'s>
         }
     }
 
-    let (mut profiles, names_profiles) = (Vec::new(), root.items.contains_key("profile"));
+    let (mut profiles, names_profiles) = (Vec::new(), root.items.get("profile").is_some());
     let has_top_level = root.items.len() > usize::from(names_profiles);
     for (key, item) in root.items {
         if let Err(failure) = binder.errors.has_room() {

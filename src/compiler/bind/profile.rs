@@ -45,6 +45,9 @@ impl<'s> Binder<'s> {
                 self.formula(Body::Value { appends: false, value: guard }, Target::Guard, name);
             self.layer(&mut profile, Some(Box::new(guard)), table);
         }
+        if profile.is_abstract {
+            profile.layers[0].fields.iter_mut().for_each(|tree| _ = tree.share_literals());
+        }
         (Profile { faults: self.errors, ..profile }, self.reads)
     }
 
@@ -54,7 +57,7 @@ impl<'s> Binder<'s> {
         let mut layer = Layer {
             guard,
             fields: Vec::with_capacity(
-                table.items.len() - usize::from(table.items.contains_key("extends")),
+                table.items.len() - usize::from(table.items.get("extends").is_some()),
             ),
             own: Vec::new(),
             reads_variables,
@@ -105,7 +108,7 @@ impl<'s> Binder<'s> {
             }
             (_, body) => Branch::Formula(self.formula(body, Target::Table, span)),
         };
-        Ok(Tree { key: Key::Text(key.name().into()), span, branch })
+        Ok(Tree::new(Key::Text(key.name().into()), span, branch))
     }
 
     pub(super) fn variables(
@@ -136,18 +139,14 @@ impl<'s> Binder<'s> {
                     error
                 });
             }
-            Tree {
-                key: Key::Text((*name).into()),
-                span,
-                branch: Branch::Formula(self.formula(body, target, span)),
-            }
+            let branch = Branch::Formula(self.formula(body, target, span));
+            Tree::new(Key::Text((*name).into()), span, branch)
         };
         table.items.into_iter().map(bind).collect()
     }
 
     /// Binds a key below `parent` into `fields`. A misspelt key gives its likely field as failed,
-    /// so
-    /// that no rule takes that field for absent.
+    /// so that no rule takes that field for absent.
     ///
     /// Fails where the key may be a misspelt `extends` or `vars`, whose loss would raise more
     /// errors.
@@ -162,7 +161,7 @@ impl<'s> Binder<'s> {
         self.errors.has_room()?;
         if let Some((key, place)) = parent.child(name) {
             let branch = self.below(place, &Trail { key: name, before: trail }, body, span);
-            fields.push(Tree { key, span, branch });
+            fields.push(Tree::new(key, span, branch));
             return Ok(());
         }
         self.discard(body, span);
@@ -173,7 +172,7 @@ impl<'s> Binder<'s> {
         let term = Term { kind: TermKind::Failed(fault.clone()), span };
         let (target, fault) = (Target::Field(place), Some(fault));
         let formula = Formula { term, target, appends: false, fault, reads_variables: false };
-        fields.push(Tree { key, span, branch: Branch::Formula(formula) });
+        fields.push(Tree::new(key, span, Branch::Formula(formula)));
         Ok(())
     }
 

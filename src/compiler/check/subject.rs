@@ -6,7 +6,7 @@ use super::{Context, View};
 use crate::base::Diagnostic;
 use crate::compiler::evaluate::{EnvironmentVariable, Evaluated};
 use crate::language::program::Consumer;
-use crate::tensorflow::message::{Node, Place};
+use crate::tensorflow::message::{Key, Node, Place};
 use crate::tensorflow::schema::field::{config_proto, graph_options, run_options};
 use crate::tensorflow::schema::{Field, Release, Releases};
 
@@ -22,6 +22,8 @@ pub struct Subject<'a> {
     pub run: View<'a>,
     /// The two messages with every field.
     pub(super) written: (View<'a>, View<'a>),
+    /// A bit for the number of each top-level field that is set. Most paths end at a clear one.
+    top_level: u64,
     pub evaluated: &'a Evaluated,
     pub context: Context<'a>,
 }
@@ -34,7 +36,12 @@ impl<'a> Subject<'a> {
     ) -> Self {
         let config = View::new(&evaluated.config, saw_failure);
         let run = View::new(&evaluated.run, saw_failure);
-        Self { config, run, written: (config, run), evaluated, context }
+        let fields = evaluated.config.entries().iter().map(|(key, _)| match key {
+            Key::Field(field) => bit(field),
+            _ => 0,
+        });
+        let top_level = fields.fold(0, |all, one| all | one);
+        Self { config, run, written: (config, run), top_level, evaluated, context }
     }
 
     /// The same subject with the messages that the consumer obeys, where those are not all of it.
@@ -61,6 +68,7 @@ impl<'a> Subject<'a> {
     pub fn at(&self, path: Path) -> View<'a> {
         match path {
             [first, rest @ ..] if *first == RUN => self.run.below(rest),
+            [first, ..] if self.top_level & bit(first) == 0 => self.config.absent().below(path),
             _ => self.config.below(path),
         }
     }
@@ -129,4 +137,8 @@ impl<'a> Subject<'a> {
     pub fn environment(&self, name: &str) -> Option<&'a str> {
         self.variable(name).map(|it| &*it.text)
     }
+}
+
+fn bit(field: &Field) -> u64 {
+    1 << (field.number % u64::BITS)
 }

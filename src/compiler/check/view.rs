@@ -23,9 +23,13 @@ impl<'a> View<'a> {
     fn at(self, node: Option<&'a Node>) -> Self {
         if node.is_some_and(|node| matches!(node.content, Content::Failed)) {
             self.saw_failure.set(true);
-            return Self { node: None, ..self };
+            return self.absent();
         }
         Self { node, ..self }
+    }
+
+    pub(super) fn absent(self) -> Self {
+        Self { node: None, ..self }
     }
 
     pub fn get(self, field: &'static Field) -> Self {

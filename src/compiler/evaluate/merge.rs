@@ -31,6 +31,26 @@ impl<'p> Evaluator<'p> {
 
     /// `None` where the key ends up not set.
     pub(super) fn node(&mut self, definitions: &[Definition<'p>], place: Place) -> Option<Node> {
+        let shared = match definitions {
+            [only] if self.record.trace.is_none() => only.tree.shared.as_deref(),
+            _ => None,
+        };
+        let Some(shared) = shared else { return self.merged(definitions, place) };
+        if let Some(node) = shared.get() {
+            return node.clone();
+        }
+        // These steps count against no profile, so it does not matter which one comes first.
+        let steps = std::mem::take(&mut self.steps);
+        let node = self.merged(definitions, place);
+        self.steps = steps;
+        // A fault must be reported for each profile that has it.
+        if self.errors.verdict().is_ok() {
+            let _ = shared.set(node.clone());
+        }
+        node
+    }
+
+    fn merged(&mut self, definitions: &[Definition<'p>], place: Place) -> Option<Node> {
         let newest = definitions.first()?.tree;
         self.path.push(&newest.key);
         let node = if place.is_table() {

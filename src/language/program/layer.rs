@@ -1,8 +1,10 @@
 //! One layer of a profile: its keys, and the formula that each is set to.
 
+use std::sync::OnceLock;
+
 use super::{OwnKey, Term};
 use crate::base::{Reported, Span};
-use crate::tensorflow::message::{Key, Place};
+use crate::tensorflow::message::{Key, Node, Place};
 
 #[derive(Debug)]
 pub struct Layer {
@@ -20,6 +22,9 @@ pub struct Tree {
     pub key: Key,
     pub span: Span,
     pub branch: Branch,
+    /// For a tree of literals in an abstract profile: what it comes to, once a descendant has
+    /// worked that out. The others that leave it as it is take a copy.
+    pub shared: Option<Box<OnceLock<Option<Node>>>>,
 }
 
 #[derive(Debug)]
@@ -77,6 +82,22 @@ impl Layer {
 }
 
 impl Tree {
+    pub fn new(key: Key, span: Span, branch: Branch) -> Self {
+        Self { key, span, branch, shared: None }
+    }
+
+    /// Makes room in each part that is all literals, and says whether the whole is.
+    pub fn share_literals(&mut self) -> bool {
+        let is_literal = match &mut self.branch {
+            Branch::Formula(formula) => formula.fault.is_none() && formula.term.is_literal(),
+            Branch::Table(children) => {
+                children.iter_mut().map(Self::share_literals).filter(|it| !it).count() == 0
+            }
+        };
+        self.shared = is_literal.then(Box::default);
+        is_literal
+    }
+
     pub fn children(&self) -> &[Self] {
         match &self.branch {
             Branch::Table(children) => children,

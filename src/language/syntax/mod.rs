@@ -3,6 +3,7 @@
 pub mod ast;
 mod batches;
 mod expression;
+mod items;
 mod literal;
 mod lookalike;
 mod mistakes;

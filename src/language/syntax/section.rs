@@ -6,9 +6,11 @@ use crate::base::limits;
 
 impl<'a> Reader<'a> {
     pub(super) fn section(&mut self, pair: Pair<'a>) -> Section<'a> {
-        let mut section = Section::default();
+        let lines = pair.into_inner();
+        let mut section =
+            Section { entries: Vec::with_capacity(lines.len()), ..Section::default() };
         let mut continued = false;
-        for line in pair.into_inner() {
+        for line in lines {
             if self.errors.len() > limits::ERRORS as usize {
                 break;
             }

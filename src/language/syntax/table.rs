@@ -1,18 +1,12 @@
 //! Gathers headers and dotted keys into nested tables, under TOML's rules against defining twice.
 
-use std::borrow::Cow;
-
-use indexmap::IndexMap;
-use indexmap::map::Entry as Slot;
-use rustc_hash::FxBuildHasher;
-
 use super::ast::{Entry, Expr, ExprKind, Key};
+use super::items::Items;
 use crate::base::{Code, Diagnostic, Report, Span, limits, words};
 
 #[derive(Debug, Default)]
 pub struct Table<'a> {
-    /// In the order written.
-    pub items: IndexMap<Cow<'a, str>, Item<'a>, FxBuildHasher>,
+    pub items: Items<'a, Item<'a>>,
     made_by: MadeBy,
 }
 
@@ -46,7 +40,7 @@ enum MadeBy {
 
 impl<'a> Table<'a> {
     fn new(made_by: MadeBy) -> Self {
-        Self { items: IndexMap::default(), made_by }
+        Self { items: Items::default(), made_by }
     }
 
     /// An inline table's entries.
@@ -69,7 +63,7 @@ impl<'a> Table<'a> {
     pub fn open(&mut self, path: Vec<Key<'a>>, is_list: bool) -> Result<&mut Self, Diagnostic> {
         let (parent, Key { name, span }) = self.walk(path, MadeBy::Passage)?;
         let fresh = if is_list { Body::Tables(Vec::new()) } else { Body::Table(Self::default()) };
-        let item = parent.items.entry(name.clone()).or_insert(Item { key: span, body: fresh });
+        let item = parent.items.get_or_add(name.clone(), || Item { key: span, body: fresh });
         match &mut item.body {
             Body::Tables(tables) if is_list => {
                 Ok(&mut tables.push_mut((span, Self::new(MadeBy::Header))).1)
@@ -85,12 +79,9 @@ impl<'a> Table<'a> {
 
     fn insert(&mut self, entry: Entry<'a>, errors: &mut Report) -> Result<(), Diagnostic> {
         let (parent, key) = self.walk(entry.path, MadeBy::DottedKey)?;
-        let slot = match parent.items.entry(key.name) {
-            Slot::Occupied(first) => {
-                return Err(defined_twice(first.key(), key.span, first.get().key));
-            }
-            Slot::Vacant(slot) => slot,
-        };
+        if let Some(first) = parent.items.get(&key.name) {
+            return Err(defined_twice(&key.name, key.span, first.key));
+        }
         let body = match entry.value.kind {
             ExprKind::Table(entries) if !entry.appends => {
                 Body::Table(Self::inline(entries, errors))
@@ -99,7 +90,7 @@ impl<'a> Table<'a> {
                 Body::Value { appends: entry.appends, value: Expr { kind, span: entry.value.span } }
             }
         };
-        slot.insert(Item { key: key.span, body });
+        parent.items.add(key.name, Item { key: key.span, body });
         Ok(())
     }
 
@@ -119,7 +110,7 @@ impl<'a> Table<'a> {
         let mut table = self;
         for Key { name, span } in path {
             let fresh = || Item { key: span, body: Body::Table(Self::new(by)) };
-            let item = table.items.entry(name.clone()).or_insert_with(fresh);
+            let item = table.items.get_or_add(name.clone(), fresh);
             let defined = item.key;
             table = item.body.enter(by).ok_or_else(|| defined_twice(&name, span, defined))?;
         }

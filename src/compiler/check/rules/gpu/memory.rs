@@ -1,12 +1,13 @@
 //! Memory limits, written as a fraction or as virtual devices.
 
+use std::borrow::Cow;
+
 use super::Options;
 use crate::base::Severity;
 use crate::compiler::check::{Findings, Rule, Run, Subject, View};
 use crate::machine::{Attribute, Gpu};
 use crate::tensorflow::schema::field::gpu_options::ALLOW_GROWTH;
 use crate::tensorflow::schema::field::gpu_options_experimental_virtual_devices::MEMORY_LIMIT_MB;
-use std::borrow::Cow;
 
 /// A smaller share comes to less than 1 MiB even of a GPU with 1 TiB.
 const LEAST_FRACTION: f64 = 1.0 / (1 << 20) as f64;

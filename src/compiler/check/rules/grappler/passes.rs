@@ -3,7 +3,7 @@
 use crate::compiler::check::{Subject, View};
 use crate::tensorflow::message::Node;
 use crate::tensorflow::schema::field::{
-    auto_parallel_options, graph_options, rewriter_config as rewriter,
+    auto_parallel_options, config_proto, graph_options, rewriter_config as rewriter,
     rewriter_config_custom_graph_optimizer as custom,
 };
 use crate::tensorflow::schema::{Field, Releases};
@@ -98,9 +98,10 @@ pub struct Grappler<'a> {
 
 impl<'a> Grappler<'a> {
     pub fn of(subject: &Subject<'a>) -> Self {
+        let graph = subject.config.get(config_proto::GRAPH_OPTIONS);
         Self {
-            options: subject.graph(graph_options::REWRITE_OPTIONS),
-            prunes_first: subject.graph(graph_options::PLACE_PRUNED_GRAPH),
+            options: graph.get(graph_options::REWRITE_OPTIONS),
+            prunes_first: graph.get(graph_options::PLACE_PRUNED_GRAPH),
         }
     }
 
