@@ -15,10 +15,8 @@ use crate::system::{atomic, saved_model, trial};
 use crate::tensorflow::saved_model::{SavedModel, escaped};
 use crate::tools::measure::proto::{Job, Observation, Stage, Workload};
 use crate::tools::measure::signature::{Signature, Slot};
-use crate::tools::measure::{Failure, Launch, Limits};
-
-/// How many turns a trial's timed steps are split into.
-const TURNS: u32 = 5;
+use crate::tools::measure::statistics::latency_ms;
+use crate::tools::measure::{Failure, Launch, Limits, turns};
 
 pub struct Rig {
     began: Instant,
@@ -53,6 +51,7 @@ impl Rig {
         let library = library::find(options.library.as_deref(), budget)?;
         let tensors = |slots: &[Slot]| slots.iter().map(|slot| slot.tensor.clone()).collect();
         let inputs_all_vary = inputs.all_vary();
+        let (turns, seconds_per_turn) = turns::plan(budget, f64::INFINITY);
         let workload = Workload {
             folder,
             tags: model.graph().tags().to_vec(),
@@ -61,9 +60,8 @@ impl Rig {
             requests: inputs.requests,
             timed_requests: inputs.timed as u32,
             clients: options.clients,
-            // A process that starts slow stays slow, so many short trials beat a few long ones.
-            turns: TURNS,
-            seconds_per_turn: (budget.as_secs_f64() / 400.0).clamp(0.1, 2.0) / f64::from(TURNS),
+            turns,
+            seconds_per_turn,
         };
         Ok(Self {
             began,
@@ -118,6 +116,13 @@ impl Rig {
             let limits = Limits { time_left: until.saturating_sub(self.elapsed()), ..limits };
             outcomes.extend(trial::run(&self.library.path, &self.job, group, self.loaders, limits));
             group.iter().for_each(|_| self.progress.iter().for_each(|progress| progress.count(())));
+        }
+        let mut timings = outcomes.iter().flatten().filter_map(|it| it.timing.as_ref());
+        if let (None, Some(first), Some(workload)) =
+            (self.company, timings.next(), &mut self.job.workload)
+        {
+            let step = latency_ms([first], 0.5) / 1e3;
+            (workload.turns, workload.seconds_per_turn) = turns::plan(self.budget, step);
         }
         self.company = outcomes.iter().flatten().map(company).chain(self.company).min();
         outcomes

@@ -14,6 +14,17 @@ pub struct Turns {
     pub was_interrupted: bool,
 }
 
+/// How many turns a trial's timed steps are split into, and the seconds of each.
+///
+/// A shared machine's speed changes within a tenth of a second, so shorter turns compare better.
+/// But a turn's first step finds the caches cold, so it needs several more.
+pub fn plan(budget: Duration, seconds_per_step: f64) -> (u32, f64) {
+    // A process that starts slow stays slow, so many short trials beat a few long ones.
+    let timed = (budget.as_secs_f64() / 240.0).clamp(0.1, 2.0);
+    let turns = (timed / (4.0 * seconds_per_step).max(0.01)).floor().max(5.0);
+    (turns as u32, timed / turns)
+}
+
 /// Runs up to `most_rounds`, and is done by the time that `until` has elapsed.
 pub fn take<L: Lab>(
     lab: &mut L,
@@ -58,4 +69,12 @@ pub fn take<L: Lab>(
     }
     turns.results.iter_mut().flatten().for_each(|timings| timings.truncate(turns.rounds));
     turns
+}
+
+#[test]
+fn a_quicker_model_takes_more_turns_in_the_same_time() {
+    let minute = Duration::from_secs(60);
+    assert_eq!(plan(minute, 0.000_05), (25, 0.01));
+    assert_eq!(plan(minute, 0.006), (10, 0.025));
+    assert_eq!(plan(minute, f64::INFINITY), (5, 0.05));
 }
