@@ -4,6 +4,7 @@ What each search found is kept beside the model, so a run that was cut short goe
 """
 
 import statistics
+import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +17,13 @@ OTHERS = ["text_cnn", "unet", "autoencoder"]
 
 
 def tune(model: Model, budget: str) -> str:
-    return tfsession("tune", "--model", model.folder, "--budget", budget).decode()
+    try:
+        return tfsession("tune", "--model", model.folder, "--budget", budget).decode()
+    except subprocess.CalledProcessError as refusal:
+        if b"budget-too-short" not in refusal.stderr:
+            raise
+        # Its user would stay with the default.
+        return HEADER
 
 
 SEARCHES: dict[str, Callable[[Model], str]] = {
