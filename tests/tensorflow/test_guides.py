@@ -77,7 +77,7 @@ def test_the_tutorial_and_then_the_guide_to_tuning(reader):
     _, tuned, table, served = reader.follow("tutorial", slow)
     shown_tuned, shown_table, _ = shown("tutorial")
     assert tuned.splitlines()[:3] == shown_tuned.splitlines()[:3]
-    assert table.split("\n")[3].split() == shown_table.split("\n")[3].split()
+    assert table.split("\n")[4].split() == shown_table.split("\n")[4].split()
     assert re.findall(r"^(\S+) .* ms ", table, re.MULTILINE) == ["(default)", "default", "tuned"]
     assert re.fullmatch(r"(\d+ runs/s\n){2}", served)
 
