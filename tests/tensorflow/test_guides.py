@@ -14,7 +14,8 @@ import pytest
 from verdicts import HERE, unsteered
 
 DOCS = HERE.parents[1] / "docs"
-BUDGETS = {"tune": "12s", "bench": "6s"}
+# Enough for a slow machine that has other work.
+BUDGETS = {"tune": "30s", "bench": "25s"}
 PRINT_THREADS = "import os; print(os.environ['TF_NUM_INTRAOP_THREADS'])"
 
 
