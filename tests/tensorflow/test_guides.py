@@ -56,12 +56,12 @@ class Reader:
         assert done.returncode == 0 and "warning[" not in done.stderr, done.stderr
         return done.stdout
 
-    def follow(self, page, profile_suffix=""):
+    def follow(self, page):
         """What each `sh` block prints."""
         printed = []
         for language, name, block in blocks(page):
             if name:
-                (self.folder / name).write_text(block + profile_suffix * (language == "tfsession"))
+                (self.folder / name).write_text(block)
             elif language == "sh":
                 printed.append(self.run(block))
         return printed
@@ -73,16 +73,14 @@ def reader(tmp_path, site):
 
 
 def test_the_tutorial_and_then_the_guide_to_tuning(reader):
-    # Tracing is so slow that even a short search on a busy machine finds a gain.
-    slow = "run.trace_level = FULL_TRACE\n"
-    _, tuned, table, served = reader.follow("tutorial", slow)
+    _, tuned, table, served = reader.follow("tutorial")
     shown_tuned, shown_table, _ = shown("tutorial")
     assert tuned.splitlines()[:3] == shown_tuned.splitlines()[:3]
     assert table.split("\n")[4].split() == shown_table.split("\n")[4].split()
     assert re.findall(r"^(\S+) .* ms ", table, re.MULTILINE) == ["(default)", "default", "tuned"]
     assert re.fullmatch(r"(\d+ runs/s\n){2}", served)
 
-    _, tuned = reader.follow("guides/tuning", slow)
+    _, tuned = reader.follow("guides/tuning")
     assert "4 clients, with x float32[8, 64], from inputs.npz" in tuned
     assert tuned in (reader.folder / "sessions.tfsession").read_text()
 
