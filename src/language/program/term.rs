@@ -63,7 +63,7 @@ impl Term {
         })
     }
 
-    /// Turns a list of literals into one literal, so that no profile that inherits it builds it again.
+    /// Turns a list of literals into one literal, which reuses its memory. Evaluating would copy it.
     /// One that is past a limit stays as it is, for evaluation to report.
     pub fn evaluate_plain_list(&mut self) {
         let TermKind::List(items) = &mut self.kind else { return };
